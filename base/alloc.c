@@ -1,0 +1,64 @@
+#include "base/alloc.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *checked(void *block)
+{
+    if (block)
+        return block;
+    fputs("rdmadiag: out of memory\n", stderr);
+    _exit(2);
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xreallocarray(void *block, size_t count, size_t size)
+{
+    return checked(reallocarray(block, count ? count : 1, size ? size : 1));
+}
+
+char *xstrdup(const char *text)
+{
+    return checked(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+    return checked(strndup(text, length));
+}
+
+char *xvasprintf(const char *format, va_list arguments)
+{
+    char *text;
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void free_indirect(void *pointer_to_pointer)
+{
+    free(*(void **)pointer_to_pointer);
+}
+
+void *array_grow(void *items, size_t count, size_t *capacity, size_t item_size)
+{
+    if (count == *capacity) {
+        *capacity = count ? 2 * count : 4;
+        items = xreallocarray(items, *capacity, item_size);
+    }
+    memset((char *)items + count * item_size, 0, item_size);
+    return items;
+}

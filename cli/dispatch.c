@@ -1,0 +1,55 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/report/help.h"
+
+enum exit_status command_failed(const struct error *error)
+{
+    report_problem("%s", error->message);
+    return EXIT_TROUBLE;
+}
+
+enum exit_status command_misused(const struct invocation *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *message = xvasprintf(format, arguments);
+    va_end(arguments);
+    report_problem("%s: %s\nSee '%shelp %s'.", call->command->name, message, call->session->in_shell ? "" : "rdmadiag ",
+                   call->command->name);
+    return EXIT_TROUBLE;
+}
+
+static enum exit_status run_with_output(struct invocation *call)
+{
+    struct output output;
+    output_init(&output, stdout, option_given(call, "json"));
+    call->output = &output;
+    enum exit_status status = EXIT_RAN;
+    if (option_given(call, "help"))
+        report_command_help(&output, call->command);
+    else
+        status = call->command->run(call);
+    call->output = NULL;
+    if (output_flush(&output))
+        return status;
+    if (errno != EPIPE)
+        report_problem("cannot write to standard output: %s", strerror(errno));
+    clearerr(stdout);
+    return EXIT_TROUBLE;
+}
+
+enum exit_status command_dispatch(struct session *session, size_t word_count, char **words)
+{
+    CLEANUP(options_deinit) struct invocation call = {.command = command_find(words[0]), .session = session};
+    if (!call.command) {
+        report_unknown_command(words[0], session->in_shell);
+        return EXIT_TROUBLE;
+    }
+    struct error error;
+    if (!options_parse(&call, word_count - 1, words + 1, &error))
+        return command_misused(&call, "%s", error.message);
+    return run_with_output(&call);
+}

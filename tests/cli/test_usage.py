@@ -1,0 +1,26 @@
+"""Dispatch, option parsing and exit statuses, which all commands share."""
+import subprocess
+
+
+def test_a_mistyped_command_gets_a_suggestion(rdmadiag):
+    assert "did you mean 'help'" in rdmadiag.run("hlep", status=2).stderr
+
+
+def test_a_mistyped_option_gets_a_suggestion(rdmadiag):
+    assert "did you mean --json" in rdmadiag.run("help", "--jsno", status=2).stderr
+
+
+def test_a_file_in_place_of_a_command_points_to_log(rdmadiag, root):
+    assert "rdmadiag log " in rdmadiag.run(root / "COPYING", status=2).stderr
+
+
+def test_every_command_has_help(rdmadiag):
+    for command in rdmadiag.json("help")["commands"]:
+        assert f"Usage: rdmadiag {command['name']}" in rdmadiag.text(command["name"], "--help")
+
+
+def test_a_failed_write_is_not_success(rdmadiag):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([rdmadiag.path, "help"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert "No space left" in done.stderr
