@@ -1,0 +1,16 @@
+/* The running host to state. Nothing here changes the host or runs another program. */
+#pragma once
+
+#include "model/file_tree.h"
+#include "model/state.h"
+
+/*
+ * Fills in the identity, the devices, `sections` (a mask of SECTION_BIT) and whatever those are joined to.
+ * Facts and the kernel log are left to the caller. What cannot be read becomes a gap, so this cannot fail.
+ * Under $RDMADIAG_SYSROOT (live/host_tree.h) everything comes from files, and QPs, CQs, MRs and CM IDs are gaps.
+ */
+void live_collect(struct state *state, unsigned sections);
+
+/* Waits, reads the counters again and adds them to a state that has none yet, each with its rise. Ctrl-C cuts the wait.
+ */
+void live_collect_counter_rise(struct state *state, double seconds);
