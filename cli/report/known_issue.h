@@ -1,0 +1,10 @@
+/* Known issues, each as one object of the open array. JSON is the same in both forms. */
+#pragma once
+
+#include "cli/report/output.h"
+#include "vendor_tables/known_issues.h"
+
+/* A few lines, for a report that is about something else. */
+void report_issue_brief(struct output *output, const struct issue_match *match);
+/* All that is known. A match without a confidence is an issue that was merely looked up. */
+void report_issue_full(struct output *output, const struct issue_match *match);

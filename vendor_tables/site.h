@@ -1,0 +1,16 @@
+/* A site's own known issues and vendor codes; see rdmadiag-site(5). A zeroed one is empty. */
+#pragma once
+
+#include "vendor_tables/known_issues.h"
+#include "vendor_tables/vendor_codes.h"
+
+struct site {
+    ARRAY_OF(struct known_issue) issues;
+    ARRAY_OF(struct vendor_code) vendor_codes;
+    ARRAY_OF(const char *) problems; /* one for each entry that was left out */
+    struct arena arena;
+};
+
+void site_deinit(struct site *site);
+/* Adds every good entry of the JSON text. `name` is the file's, for problems and as the default source. */
+void site_parse(struct site *site, const char *name, const char *text, size_t length);
