@@ -4,9 +4,10 @@
 /* In the order that help lists them. Each is defined in cli/commands/. */
 #define COMMANDS(X) \
     X(log) \
-    X(dmesg) X(vmcore) X(doctor) X(watch) X(iommu) X(cqe) X(explain) X(known) X(devices) X(ports) X(gids) X(counters) \
-        X(qps) X(cqs) X(mrs) X(cm) X(connections) X(snapshot) X(diff) X(replay) X(step) X(run) X(open) X(help) \
-            X(completion) X(quit)
+    X(dmesg) \
+    X(vmcore) X(doctor) X(watch) X(iommu) X(cqe) X(explain) X(known) X(devices) X(ports) X(gids) X(counters) X(qps) \
+        X(cqs) X(mrs) X(cm) X(connections) X(snapshot) X(diff) X(replay) X(step) X(run) X(open) X(help) X(completion) \
+            X(quit)
 
 #define AS_DECLARATION(name) extern const struct command command_##name __attribute__((weak));
 COMMANDS(AS_DECLARATION)

@@ -1,0 +1,12 @@
+/* Findings, into the report's open object. */
+#pragma once
+
+#include "cli/report/output.h"
+#include "model/incident.h"
+
+/*
+ * Emits `incidents`, and `suspects`, `known_issues` and `harmless` where there are any. The text
+ * details the first few distinct incidents and lists the rest, unless `every_detail` is set. It has
+ * no "nothing found" line: the caller knows what was read.
+ */
+void report_findings(struct output *output, const struct findings *findings, bool every_detail);

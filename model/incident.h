@@ -1,0 +1,118 @@
+/* One failure on one host: what broke first, what followed, why, and what to do. */
+#pragma once
+
+#include "model/cause.h"
+#include "model/event.h"
+
+/* What an event is to its incident. */
+enum role {
+    ROLE_TRIGGER,
+    ROLE_ERROR,
+    ROLE_ECHO, /* a consequence: flushes, retries, failed I/O */
+    ROLE_RECOVERY,
+    ROLE_CONTEXT, /* happened at the time; it may or may not be related */
+};
+
+/* Events that say the same thing, folded under the first of them. */
+struct incident_entry {
+    const struct event *event;
+    enum role role;
+    uint64_t count;
+    struct opt_real offset;   /* seconds from the trigger to the first */
+    struct opt_real duration; /* from the first to the last */
+};
+
+struct evidence {
+    const char *text;
+    const struct event *event; /* NULL when it rests on no single line */
+    bool against;
+};
+
+struct cause {
+    const char *id;
+    enum cause_class class;
+    enum confidence confidence;
+    const char *text;
+    const char *source;
+    const struct evidence *evidence;
+    size_t evidence_count;
+};
+
+struct next_step {
+    const char *text;
+    const char *command; /* may be NULL */
+};
+
+/* One adapter under all the names that the log ties together. Each member may be NULL. */
+struct adapter {
+    const char *device;
+    const char *pci;
+    const char *netdev;
+    const char *driver;
+    const char *model;
+    const char *pci_id;
+    const char *firmware;
+};
+
+struct known_match;
+
+struct incident {
+    const char *summary;
+    const char *host; /* from the log; else, among several logs, the file's name; else NULL */
+    const char *kernel;
+    struct adapter adapter;
+    const struct event *trigger;
+    const struct event *crash; /* the oops, panic or hang in it, if any */
+    const char *peer;
+    const char *peer_host;
+    const struct event *peer_event; /* what the other end logged at the time */
+
+    const struct incident_entry *entries; /* in order of time, the trigger among them */
+    size_t entry_count;
+    uint64_t event_count;
+    uint64_t flush_count;
+    bool recovered;
+    const struct event *recovery;
+    struct opt_real recovered_after; /* seconds from the trigger */
+
+    const struct cause *causes; /* best first; never empty */
+    size_t cause_count;
+    const struct known_match *known_issues;
+    size_t known_issue_count;
+    const struct next_step *next_steps;
+    size_t next_step_count;
+};
+
+/* A host that many hosts' errors point to. */
+struct suspect {
+    const char *host; /* or its address, when no log or hosts file names it */
+    const char *text;
+    enum confidence confidence;
+    size_t named_by;           /* first errors in which it is the peer */
+    size_t first_errors;       /* first errors that name any peer */
+    const struct event *event; /* its own fault, if it logged one */
+};
+
+struct harmless_message {
+    const struct event *event;
+    uint64_t count;
+};
+
+/* All that was concluded from a stream of events. */
+struct findings {
+    const struct incident *incidents; /* in order of time */
+    size_t incident_count;
+    uint64_t incidents_omitted; /* past the limit of those kept in detail */
+    size_t host_count;
+    size_t failed_host_count;
+    const char *cluster_verdict;    /* NULL unless several hosts failed together */
+    const struct suspect *suspects; /* best first */
+    size_t suspect_count;
+    /* Those that the hosts' identities alone suggest: some bugs log nothing. */
+    const struct known_match *known_issues;
+    size_t known_issue_count;
+    const struct harmless_message *harmless;
+    size_t harmless_count;
+    uint64_t event_count;
+    uint64_t unrelated_count; /* errors that nothing ties to RDMA */
+};
