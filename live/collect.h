@@ -1,7 +1,6 @@
 /* The running host to state. Nothing here changes the host or runs another program. */
 #pragma once
 
-#include "model/file_tree.h"
 #include "model/state.h"
 
 /*

@@ -1,0 +1,131 @@
+/* The numbers are those of Linux 6.12: include/rdma/ib_verbs.h, uapi/rdma/rdma_user_cm.h and core/cma_priv.h. */
+#include "model/state_names.h"
+
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/cursor.h"
+
+#define NAME_OF(names, value, arena) name_of(names, ARRAY_SIZE(names), value, arena)
+
+static const char *name_of(const char *const *names, size_t count, int64_t value, struct arena *arena)
+{
+    if (value >= 0 && (uint64_t)value < count && names[value])
+        return names[value];
+    return arena_printf(arena, "%" PRId64, value);
+}
+
+const char *port_state_name(int64_t state, struct arena *arena)
+{
+    static const char *const names[] = {"NOP", "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER"};
+    return NAME_OF(names, state, arena);
+}
+
+const char *port_physical_state_name(int64_t state, struct arena *arena)
+{
+    static const char *const names[] = {
+        NULL, "SLEEP", "POLLING", "DISABLED", "TRAINING", "LINK_UP", "LINK_ERROR_RECOVERY", "PHY_TEST"};
+    return NAME_OF(names, state, arena);
+}
+
+const char *node_type_name(int64_t type, struct arena *arena)
+{
+    static const char *const names[] = {NULL, "CA", "SWITCH", "ROUTER", "RNIC", "USNIC", "USNIC_UDP", "UNSPECIFIED"};
+    return NAME_OF(names, type, arena);
+}
+
+const char *qp_type_name(int64_t type, struct arena *arena)
+{
+    static const char *const names[] = {"SMI",           "GSI", "RC",         "UC",      "UD",     "RAW_IPV6",
+                                        "RAW_ETHERTYPE", NULL,  "RAW_PACKET", "XRC_INI", "XRC_TGT"};
+    return type == 0xff ? "DRIVER" : NAME_OF(names, type, arena);
+}
+
+const char *qp_state_name(int64_t state, struct arena *arena)
+{
+    static const char *const names[] = {"RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR"};
+    return NAME_OF(names, state, arena);
+}
+
+const char *path_migration_state_name(int64_t state, struct arena *arena)
+{
+    static const char *const names[] = {"MIGRATED", "REARM", "ARMED"};
+    return NAME_OF(names, state, arena);
+}
+
+const char *cm_state_name(int64_t state, struct arena *arena)
+{
+    static const char *const names[] = {"IDLE",           "ADDR_QUERY",     "ADDR_RESOLVED", "ROUTE_QUERY",
+                                        "ROUTE_RESOLVED", "CONNECT",        "DISCONNECT",    "ADDR_BOUND",
+                                        "LISTEN",         "DEVICE_REMOVAL", "DESTROYING"};
+    return NAME_OF(names, state, arena);
+}
+
+const char *port_space_name(int64_t space, struct arena *arena)
+{
+    switch (space) {
+    case 0x0002:
+        return "IPoIB";
+    case 0x0106:
+        return "TCP";
+    case 0x0111:
+        return "UDP";
+    case 0x013f:
+        return "IB";
+    default:
+        return arena_printf(arena, "%" PRId64, space);
+    }
+}
+
+const char *poll_context_name(int64_t context, struct arena *arena)
+{
+    static const char *const names[] = {"SOFTIRQ", "WORKQUEUE", "UNBOUND_WORKQUEUE", "DIRECT"};
+    return NAME_OF(names, context, arena);
+}
+
+struct opt_int mtu_bytes(int64_t mtu)
+{
+    return mtu >= 1 && mtu <= 5 ? some_int(128 << mtu) : (struct opt_int){0};
+}
+
+void gid_set_value(struct state_gid *gid, const uint8_t *bytes, bool ethernet, struct arena *arena)
+{
+    static const uint8_t ipv4_prefix[12] = {[10] = 0xff, [11] = 0xff};
+    AUTO_STRBUF struct strbuf groups = {0};
+    for (size_t i = 0; i < 16; i += 2)
+        strbuf_printf(&groups, "%s%02x%02x", i ? ":" : "", bytes[i], bytes[i + 1]);
+    gid->gid = arena_strdup(arena, groups.bytes);
+    if (!ethernet)
+        return;
+    char ip[INET6_ADDRSTRLEN];
+    size_t skipped = memcmp(bytes, ipv4_prefix, sizeof(ipv4_prefix)) == 0 ? sizeof(ipv4_prefix) : 0;
+    gid->ip = arena_strdup(arena, inet_ntop(skipped ? AF_INET : AF_INET6, bytes + skipped, ip, sizeof(ip)));
+}
+
+const char *endpoint_text(const char *host, const char *port, struct arena *arena)
+{
+    if (!host || !port)
+        return arena_strdup(arena, host);
+    return arena_printf(arena, strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
+}
+
+const char *endpoint_from_sockaddr(const void *bytes, size_t size, struct arena *arena)
+{
+    /* struct sockaddr_ib has its GID where sockaddr_in6 has its address, and the port in its service ID's low bits. */
+    enum { PORT = 2, IPV4_ADDRESS = 4, IPV6_ADDRESS = 8, IB_PORT = 30 };
+    sa_family_t family = AF_UNSPEC;
+    if (size >= sizeof(family))
+        memcpy(&family, bytes, sizeof(family));
+    if (family != AF_INET && family != AF_INET6 && family != AF_IB)
+        return NULL;
+    struct cursor cursor = cursor_over(bytes, size, ORDER_BIG);
+    char port[8];
+    snprintf(port, sizeof(port), "%u", (uint16_t)cursor_uint_at(&cursor, family == AF_IB ? IB_PORT : PORT, 2));
+    cursor_seek(&cursor, family == AF_INET ? IPV4_ADDRESS : IPV6_ADDRESS);
+    const uint8_t *address = cursor_bytes(&cursor, family == AF_INET ? 4 : 16);
+    if (cursor.failed)
+        return NULL;
+    char host[INET6_ADDRSTRLEN];
+    return endpoint_text(inet_ntop(family == AF_INET ? AF_INET : AF_INET6, address, host, sizeof(host)), port, arena);
+}
