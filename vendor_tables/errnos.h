@@ -3,5 +3,5 @@
 
 #include "vendor_tables/code.h"
 
-/* Values are positive; names are "ENOMEM"; texts are glibc's and, where it differs, musl's. */
+/* Values are positive; names are "ENOMEM"; texts are glibc's. */
 extern const struct code_table errno_codes;

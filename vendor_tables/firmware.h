@@ -13,7 +13,7 @@ extern const struct code_table mlx4_command_statuses;
 /* Firmware releases may renumber these, so a meaning is a hint. */
 struct command_syndrome {
     int64_t value;
-    const char *commands; /* space-separated names; one that ends in '*' is a prefix */
+    const char *commands; /* space-separated names, or one prefix that ends in '*' */
     int status;
     const char *meaning;
     enum cause_class cause;

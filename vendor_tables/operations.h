@@ -18,3 +18,5 @@ const struct wqe_opcode *wqe_opcode_find(const char *family, int64_t value);
 const char *operation_from_name(const char *name);
 /* The side on which the operation completes; SIDE_UNKNOWN for NULL. */
 enum event_side operation_side(const char *operation);
+/* Whether the operation is one of the space-separated words, or is the UMR that stands for one. */
+bool operation_among(const char *operation, const char *words);

@@ -35,10 +35,17 @@ enum wc_status {
 /* Names are "LOC_PROT_ERR"; prefixes IB_WC_ and IBV_WC_. Every spelling is prefixes x rows[].name, and rows[].texts. */
 extern const struct code_table wc_statuses;
 
+/* An unknown side agrees with both. */
+static inline bool sides_agree(enum event_side a, enum event_side b)
+{
+    return a == SIDE_UNKNOWN || b == SIDE_UNKNOWN || a == b;
+}
+
 /* One way to get a status. */
 struct condition {
     enum wc_status status;
     enum event_side side;   /* SIDE_UNKNOWN: either */
+    const char *family;     /* the only adapter family known to report it so; NULL: any */
     const char *operations; /* space-separated words of event.operation; NULL: any */
     enum cause_class cause;
     const char *text;  /* a sentence */

@@ -35,7 +35,7 @@ struct vendor_query {
 const struct vendor_code *vendor_code_next(const struct vendor_query *query, size_t *position);
 /*
  * The meaning of a completion's vendor_err, or NULL. The family is event->driver, else its cqe_format.
- * Where the event names neither, a row is given only if status and code together fit a ConnectX
+ * Where the event names neither, a row is given only if status and code together fit a ConnectX or irdma
  * row, so say whose meaning it is (row->family).
  */
 const struct vendor_code *vendor_code_for_event(const struct event *event, const struct site *site);

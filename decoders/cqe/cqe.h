@@ -22,7 +22,7 @@ size_t cqe_format_size(enum cqe_format format);
 
 /* Bytes past the format's size are dropped. */
 void cqe_put(struct cqe *cqe, size_t offset, const uint8_t *bytes, size_t count);
-/* Whether the bytes seen have the structure of an error CQE: its opcode, a known syndrome, zero reserved bits. */
+/* Whether the bytes seen have the structure of an error CQE: its opcode and a known syndrome. */
 bool cqe_plausible(const struct cqe *cqe);
 /*
  * Makes `event` a completion and sets each of wc_status, vendor_err, qpn, syndrome, side, wqe_index, wqe_opcode,
@@ -32,3 +32,5 @@ bool cqe_plausible(const struct cqe *cqe);
 void cqe_decode(const struct cqe *cqe, struct event *event, char hex[CQE_HEX_SIZE]);
 /* The way back, from event->cqe and event->cqe_format. False when the event holds no CQE. */
 bool cqe_from_event(const struct event *event, struct cqe *cqe);
+/* Unknown when the bytes that say so were lost, or do not mark an error. */
+enum event_side cqe_side(const struct cqe *cqe);
