@@ -10,6 +10,8 @@
  */
 void live_collect(struct state *state, unsigned sections);
 
-/* Waits, reads the counters again and adds them to a state that has none yet, each with its rise. Ctrl-C cuts the wait.
- */
+/* The same, for a caller that polls: ports that refused their counters to `earlier` are left alone. */
+void live_collect_again(struct state *state, unsigned sections, const struct state *earlier);
+
+/* Reads the counters twice, `seconds` apart, and gives the state the second reading. Ctrl-C cuts the wait. */
 void live_collect_counter_rise(struct state *state, double seconds);

@@ -10,5 +10,9 @@
  */
 bool sysfs_read_state(const struct tree *tree, unsigned sections, struct state *state, struct error *error);
 
-/* Adds NVMe-oF, NFS, iSER and SRP connections, with the QPs of those CM IDs that the state already has. */
+/* Adds NVMe-oF and NFS clients, and what the CM IDs that the state already has show: their QPs, and other protocols. */
 void sysfs_read_connections(const struct tree *tree, struct state *state);
+
+/* Adds the counters of the state's devices and ports. A port whose refusal is among the gaps is not asked again. */
+void sysfs_read_counters(const struct tree *tree, struct state *state);
+bool counters_were_refused(const struct state_gap *gap);

@@ -96,6 +96,11 @@ bool gap_touches(const struct state_gap *gap, enum section section)
     return !gap->section || text_equal(gap->section, section_types[section].key);
 }
 
+bool gap_concerns_device(const struct state_gap *gap, const char *device)
+{
+    return device && text_starts(gap->subject, device) && strchr("/", gap->subject[strlen(device)]);
+}
+
 const struct state_gap *state_find_gap(const struct state *state, enum section section)
 {
     for (size_t i = 0; i < state->gaps.count; i++)

@@ -102,8 +102,9 @@ struct state_pkey {
 
 struct state_counter {
     const char *device;
-    struct opt_int port; /* absent for a counter of the whole device */
-    const char *group;   /* port (sysfs counters/), hardware (hw_counters/) or netdev (ethtool -S) */
+    struct opt_int port;    /* absent for a counter of the whole device */
+    const char *group;      /* port (sysfs counters/), hardware (hw_counters/), netdev or pcie */
+    const char *counted_at; /* the netdev or PCI function, in those groups */
     const char *name;
     struct opt_int value;
     struct opt_int rise; /* over `interval` seconds, when it was read twice and not reset in between */
@@ -298,6 +299,8 @@ struct state_device *state_find_device(const struct state *state, const char *na
 struct state_port *state_find_port(const struct state *state, const char *device, int64_t port);
 
 bool gap_touches(const struct state_gap *gap, enum section section);
+/* Whether its subject is the device or one of its ports ("mlx5_0/1"). */
+bool gap_concerns_device(const struct state_gap *gap, const char *device);
 /* The first gap that touches the section. With one, an empty section means "unknown" and not "none". */
 const struct state_gap *state_find_gap(const struct state *state, enum section section);
 

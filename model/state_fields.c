@@ -91,9 +91,9 @@ static const struct field pkey_fields[] = {
 
 static const struct field counter_fields[] = {
     FIELD(struct state_counter, device, FIELD_STRING), FIELD(struct state_counter, port, FIELD_INT),
-    FIELD(struct state_counter, group, FIELD_STRING),  FIELD(struct state_counter, name, FIELD_STRING),
-    FIELD(struct state_counter, value, FIELD_INT),     FIELD(struct state_counter, rise, FIELD_INT),
-    FIELD(struct state_counter, interval, FIELD_REAL),
+    FIELD(struct state_counter, group, FIELD_STRING),  FIELD(struct state_counter, counted_at, FIELD_STRING),
+    FIELD(struct state_counter, name, FIELD_STRING),   FIELD(struct state_counter, value, FIELD_INT),
+    FIELD(struct state_counter, rise, FIELD_INT),      FIELD(struct state_counter, interval, FIELD_REAL),
 };
 
 static const struct field qp_fields[] = {
@@ -222,7 +222,7 @@ const struct section_type section_types[SECTION_COUNT] = {
     [SECTION_GIDS] = {"gids", "GIDs", RECORD_TYPE(struct state_gid, gid_fields), "device port index"},
     [SECTION_PKEYS] = {"pkeys", "P_Keys", RECORD_TYPE(struct state_pkey, pkey_fields), "device port index"},
     [SECTION_COUNTERS] = {"counters", "counters", RECORD_TYPE(struct state_counter, counter_fields),
-                          "device port group name"},
+                          "device port group counted_at name"},
     [SECTION_QPS] = {"qps", "QPs", RECORD_TYPE(struct state_qp, qp_fields), "device port qpn"},
     [SECTION_CQS] = {"cqs", "CQs", RECORD_TYPE(struct state_cq, cq_fields), "device cqn"},
     [SECTION_MRS] = {"mrs", "MRs", RECORD_TYPE(struct state_mr, mr_fields), "device mrn"},

@@ -53,9 +53,9 @@ void state_join(struct state *state)
 
 static char *counter_name(const struct state_counter *counter)
 {
-    return xasprintf("%s\n%" PRId64 "\n%s\n%s", text_or(counter->device, ""),
+    return xasprintf("%s\n%" PRId64 "\n%s\n%s\n%s", text_or(counter->device, ""),
                      counter->port.known ? counter->port.value : -1, text_or(counter->group, ""),
-                     text_or(counter->name, ""));
+                     text_or(counter->counted_at, ""), text_or(counter->name, ""));
 }
 
 void state_measure_rise(struct state *state, const struct state *earlier, double seconds)

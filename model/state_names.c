@@ -129,3 +129,21 @@ const char *endpoint_from_sockaddr(const void *bytes, size_t size, struct arena 
     char host[INET6_ADDRSTRLEN];
     return endpoint_text(inet_ntop(family == AF_INET ? AF_INET : AF_INET6, address, host, sizeof(host)), port, arena);
 }
+
+const char *endpoint_port(const char *endpoint)
+{
+    const char *colon = endpoint ? strrchr(endpoint, ':') : NULL;
+    if (!colon || colon == endpoint)
+        return NULL;
+    return colon[-1] == ']' || colon == strchr(endpoint, ':') ? colon + 1 : NULL;
+}
+
+const char *endpoint_host(const char *endpoint, struct arena *arena)
+{
+    const char *port = endpoint_port(endpoint);
+    if (!port)
+        return arena_strdup(arena, endpoint);
+    size_t length = (size_t)(port - 1 - endpoint);
+    bool bracketed = length >= 2 && endpoint[0] == '[';
+    return bracketed ? arena_strndup(arena, endpoint + 1, length - 2) : arena_strndup(arena, endpoint, length);
+}

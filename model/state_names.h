@@ -22,3 +22,6 @@ void gid_set_value(struct state_gid *gid, const uint8_t *bytes, bool ethernet, s
 const char *endpoint_text(const char *host, const char *port, struct arena *arena);
 /* The same from a struct sockaddr of this host's byte order, or NULL for an unknown family. */
 const char *endpoint_from_sockaddr(const void *bytes, size_t size, struct arena *arena);
+/* The parts of such a text; NULL for NULL, and for a port that is left out. */
+const char *endpoint_host(const char *endpoint, struct arena *arena);
+const char *endpoint_port(const char *endpoint);

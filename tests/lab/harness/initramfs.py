@@ -113,7 +113,7 @@ def module_name(file_name: str) -> str:
 def copy_modules(kernel: Kernel, names: Sequence[str], directory: Path) -> None:
     """Copy modules and what they depend on, uncompressed: decompressing under emulation is slow."""
     available = {module_name(path.name): path for path in kernel.modules.rglob("*.ko*")}
-    built_in = {module_name(os.path.basename(path)) for path in (kernel.modules / "modules.builtin").read_text().split()}
+    built_in = {module_name(Path(path).name) for path in (kernel.modules / "modules.builtin").read_text().split()}
     wanted = [module_name(name) for name in names]
     while wanted:
         name = wanted.pop()

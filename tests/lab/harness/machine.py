@@ -37,7 +37,7 @@ def kvm_works(cache: Path, kernel: Kernel) -> bool:
     def probe(directory: Path) -> None:
         (directory / "console").touch()
         command = [*qemu_command(kernel, True, None, directory / "console", ""), "-m", "256"]
-        subprocess.run(["timeout", "15", *command], capture_output=True)
+        subprocess.run(["timeout", "6", *command], capture_output=True)
 
     boot_id = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     return b"Unable to mount root" in (cached(cache / "lab" / f"kvm-{boot_id}", probe) / "console").read_bytes()

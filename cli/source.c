@@ -1,0 +1,89 @@
+#include "cli/source.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "cli/options.h"
+#if __has_include("cli/sosreport_source.h") // SHIM
+#include "cli/sosreport_source.h"
+#else // SHIM
+#define sosreport_load(p, s, e) ((void)s, FAIL(e, ERROR_UNSUPPORTED, "%s: unknown format", p)) // SHIM
+#endif // SHIM
+#if __has_include("cli/vmcore_source.h") // SHIM
+#include "cli/vmcore_source.h"
+#else // SHIM
+#define vmcore_source_matches(p) false // SHIM
+#define vmcore_source_read(p, s, e) false // SHIM
+#endif // SHIM
+#include "live/collect.h"
+#include "live/host_tree.h"
+#if __has_include("model/snapshot.h") // SHIM
+#include "model/snapshot.h"
+#else // SHIM
+#define snapshot_probe(p) false // SHIM
+#define snapshot_load(p, s, e) false // SHIM
+#endif // SHIM
+
+static bool load(const char *path, struct state *state, struct error *error)
+{
+    /* A pipe can be read only once, so it goes unprobed to the reader that takes snapshots and archives alike. */
+    struct stat status = {0};
+    if (!text_equal(path, "-") && stat(path, &status) != 0)
+        return FAIL_ERRNO(error, errno, "cannot open %s", path);
+    if (S_ISREG(status.st_mode) && snapshot_probe(path))
+        return snapshot_load(path, state, error);
+    if ((S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) && vmcore_source_matches(path))
+        return vmcore_source_read(path, state, error);
+    return sosreport_load(path, state, error);
+}
+
+bool source_read_file(const char *path, struct state *state, struct error *error)
+{
+    if (!load(path, state, error))
+        return false;
+    state_join(state);
+    return true;
+}
+
+bool source_is_live(const struct invocation *call)
+{
+    return !option_given(call, "from") && !call->session->source.state;
+}
+
+bool source_init(struct source *source, const struct invocation *call, unsigned sections, struct error *error)
+{
+    const struct open_source *open = &call->session->source;
+    source->state = &source->owned;
+    if (option_given(call, "from"))
+        return source_read_file(option_text(call, "from"), &source->owned, error);
+    if (open->state) {
+        source->state = open->state(open->context);
+        return true;
+    }
+    source->live = &source->owned;
+    live_collect(source->live, sections);
+    return true;
+}
+
+void source_deinit(struct source *source)
+{
+    state_deinit(&source->owned);
+}
+
+void source_offer_devices(const struct session *session, const struct word_sink *sink)
+{
+    if (session->source.state) {
+        const struct state *state = session->source.state(session->source.context);
+        for (size_t i = 0; i < state->devices.count; i++)
+            if (state->devices.items[i]->name)
+                sink->accept(sink->context, state->devices.items[i]->name);
+        return;
+    }
+    CLEANUP(arena_deinit) struct arena scratch = {0};
+    struct tree *tree = host_tree_create();
+    struct tree_names names = tree_names(tree, &scratch, "/sys/class/infiniband");
+    for (size_t i = 0; i < names.count; i++)
+        sink->accept(sink->context, names.items[i]);
+    tree_destroy(tree);
+}

@@ -1,0 +1,56 @@
+#include "cli/state_command.h"
+
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/report/state.h"
+
+bool state_query_init(struct state_query *query, const struct invocation *call, enum section section, unsigned sections)
+{
+    struct error error;
+    if (!state_filter_init(&query->filter, call, &error)) {
+        command_misused(call, "%s", error.message);
+        return false;
+    }
+    if (!source_init(&query->source, call, sections, &error) ||
+        !state_filter_check(&query->filter, query->source.state, section, &error)) {
+        command_failed(&error);
+        return false;
+    }
+    return true;
+}
+
+void state_query_deinit(struct state_query *query)
+{
+    state_filter_deinit(&query->filter);
+    source_deinit(&query->source);
+}
+
+enum exit_status state_query_status(const struct state_query *query, const struct invocation *call)
+{
+    const struct state *state = query->source.state;
+    /* Damage is normal in a vmcore, and what a paused replay or this host lacks is no fault of the input. */
+    if (!option_given(call, "from") || text_equal(state->identity.origin, "vmcore"))
+        return EXIT_RAN;
+    for (size_t i = 0; i < state->gaps.count; i++)
+        if (state->gaps.items[i]->kind == ERROR_TRUNCATED || state->gaps.items[i]->kind == ERROR_CORRUPT)
+            return EXIT_TROUBLE;
+    return EXIT_RAN;
+}
+
+enum exit_status state_command_run(struct invocation *call, enum section section)
+{
+    CLEANUP(state_query_deinit) struct state_query query = {0};
+    if (!state_query_init(&query, call, section, SECTION_BIT(section)))
+        return EXIT_TROUBLE;
+    struct section_view view = {
+        .keeps = state_filter_keeps,
+        .context = &query.filter,
+        .verbose = option_given(call, "verbose"),
+        .offers_verbose = true,
+    };
+    emit_begin(call->output);
+    report_section(call->output, query.source.state, section, &view);
+    report_gaps(call->output, query.source.state, SECTION_BIT(section));
+    emit_end(call->output);
+    return state_query_status(&query, call);
+}
