@@ -9,7 +9,7 @@ struct site;
 /* An event fits when it has every member that is set here. Strings hold space-separated alternatives. */
 struct issue_sign {
     const char *description; /* as a noun phrase: "an IOMMU page fault" */
-    bool required;           /* the issue is not offered from symptoms without it */
+    bool decisive;           /* enough to offer the issue; of the other signs it takes two */
     enum event_kind kind;
     enum symptom symptom;
     struct opt_int wc_status;
@@ -50,14 +50,14 @@ struct known_issue {
     const char *ulps;
     const char *iommus;
 
-    /* How it shows. An issue without signs logs nothing, and is matched from identity alone. */
+    /* How it shows. Without a decisive sign the log may show nothing, so identity must carry the match. */
     const struct issue_sign *signs;
     size_t sign_count;
 
     /* What is known. Without a fix it is unresolved. */
     const char *fix;
     const char *fix_commits; /* space-separated */
-    const char *fix_subject; /* what a distribution's changelog would say */
+    const char *fix_subject; /* a grep pattern for what a distribution's changelog would say */
     const char *workaround;
     const char *tried;
     const char *next_step;
@@ -76,7 +76,7 @@ struct issue_facts {
     const char *firmware;
     const char *iommu;
     const char *iommu_mode;
-    const char *ulps;                  /* those in use, space-separated; the events' own are added */
+    const char *ulps;                  /* those in use, space-separated; an incident goes by its events' own */
     const struct event *const *events; /* of one incident; with none, identity alone is matched */
     size_t event_count;
 };
@@ -100,3 +100,17 @@ size_t known_issues_match(const struct issue_facts *facts, struct issue_match *m
 
 /* The site's issues and then the built-in ones; NULL past the last. `site` may be NULL. */
 const struct known_issue *known_issue_at(const struct site *site, size_t index);
+
+/* What someone asks of the table. NULL is not asked. */
+struct issue_search {
+    const char *kernel;
+    const char *device; /* a model, code name, PCI id, driver or RDMA device name */
+    const char *firmware;
+    const char *ulp;
+    const char *iommu;
+    const char *const *words;
+    size_t word_count;
+};
+
+/* Whether the issue has every word, contradicts no other term, and is about at least one of them. */
+bool known_issue_search(const struct known_issue *issue, const struct issue_search *search, struct issue_match *match);

@@ -13,10 +13,11 @@ struct vendor_code {
     struct opt_int status; /* the verbs status that it comes with */
     struct opt_int hw_syndrome;
     enum event_side side;
-    const char *name;       /* the driver's constant; NULL where the vendor publishes none */
-    const char *meaning;    /* one or two sentences */
-    enum cause_class cause; /* where the meaning points to one */
-    const char *check;      /* may be NULL */
+    struct opt_int usual_hw_syndrome; /* seen with it, though the meaning does not depend on that */
+    const char *name;                 /* the driver's constant; NULL where the vendor publishes none */
+    const char *meaning;              /* one or two sentences */
+    enum cause_class cause;           /* where the meaning points to one */
+    const char *check;                /* may be NULL */
     bool harmless;
     enum grade grade;
     const char *source;

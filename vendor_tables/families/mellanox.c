@@ -36,7 +36,7 @@ static const struct syndrome syndromes[] = {
 
 static const struct vendor_code mlx5_codes[] = {
     {CODE(mlx5, 0x05, WR_FLUSH_ERR), FAKED_FLUSH, FROM(SOURCE, LINUX("drivers/infiniband/hw/mlx5/cq.c"))},
-    {CODE(mlx5, 0x32, LOC_PROT_ERR), .side = SIDE_RESPONDER,
+    {CODE(mlx5, 0x32, LOC_PROT_ERR), .usual_hw_syndrome = IS(0x92), .side = SIDE_RESPONDER,
      .meaning = "A receive could not be placed because its buffer's key is unusable. In one proven case its pages were "
                 "never mapped.",
      .cause = CAUSE_MEMORY_REGISTRATION, .check = "See that the receive buffer's region still exists and covers it.",
@@ -58,16 +58,16 @@ static const struct vendor_code mlx5_codes[] = {
      .cause = CAUSE_DMA,
      .check = "Check ACS on the bridges ('lspci -vvv | grep ACSCtl') and the IOMMU mode, and retry with host memory.",
      FROM(FIELD, GITHUB("NVIDIA/nccl/issues/928"))},
-    {CODE(mlx5, 0x52, LOC_PROT_ERR),
+    {CODE(mlx5, 0x52, LOC_PROT_ERR), .usual_hw_syndrome = IS(0x93),
      .meaning = "A send used a memory key that is free, that is, invalidated. A made-up lkey gives the same code.",
      .cause = CAUSE_MEMORY_REGISTRATION,
      .check = "See whether the key was invalidated or deregistered before the send completed.",
      FROM(VENDOR, LORE("20170620083309.GQ17846@mtr-leonro.local"))},
-    {CODE(mlx5, 0x53, LOC_PROT_ERR),
+    {CODE(mlx5, 0x53, LOC_PROT_ERR), .usual_hw_syndrome = IS(0x9d),
      .meaning = "A send buffer runs past the end of its memory region. Some packets may have left before the error.",
      .cause = CAUSE_MEMORY_REGISTRATION, .check = "Compare each SGE's address and length with the registered range.",
      FROM(FIELD, CITE_INJECTED)},
-    {CODE(mlx5, 0x56, LOC_PROT_ERR), .side = SIDE_RESPONDER,
+    {CODE(mlx5, 0x56, LOC_PROT_ERR), .usual_hw_syndrome = IS(0xa9), .side = SIDE_RESPONDER,
      .meaning = "A failed DMA rather than a bad key (inferred): seen only on receives, next to IOMMU page faults.",
      .cause = CAUSE_DMA,
      .check = "Look for IOMMU faults in the kernel log, trace iommu:map and iommu:unmap, and try iommu.forcedac=1.",
