@@ -131,6 +131,8 @@ static bool read_row(struct scan scan, size_t start, size_t digits, struct dump_
     if (row->size < 4)
         return false;
     bool bracketed = read_offset(scan, row);
+    if (row->unit == 2 && !row->offset.known) /* xxd prints one; hexdump, which swaps the pairs, has no colon */
+        return false;
     return row->unit == 1 ? row->size >= 8 : row->size >= ROW_SIZE || (bracketed && row->size == 4);
 }
 
@@ -149,7 +151,8 @@ bool dump_row_find(const char *text, size_t length, struct dump_row *row)
         if (!is_word_character(text[at]))
             continue;
         size_t digits = digits_at(scan, after_0x(scan, at));
-        if ((digits == 2 || digits == 8 || digits == 16) && !ends_a_time(text, at) && read_row(scan, at, digits, row))
+        if ((digits == 2 || digits == 4 || digits == 8 || digits == 16) && !ends_a_time(text, at) &&
+            read_row(scan, at, digits, row))
             return true;
         while (at < length && is_word_character(text[at]))
             at++;

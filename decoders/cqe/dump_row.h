@@ -9,7 +9,7 @@ enum { DUMP_ROW_MAX_SIZE = 128 };
 
 struct dump_row {
     struct opt_int offset; /* where the row prints one: "00000030:", "[0x30]", "[1c]" */
-    size_t unit;           /* bytes to a group: 1, 4 or 8 */
+    size_t unit;           /* bytes to a group: 1, 2, 4 or 8 */
     size_t size;
     uint8_t bytes[DUMP_ROW_MAX_SIZE]; /* left to right, which is memory order in every shape */
     size_t start;                     /* where in the text the row begins, with its offset */

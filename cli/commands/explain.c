@@ -1,0 +1,71 @@
+#include "cli/report/explain/explain.h"
+
+#include "cli/options.h"
+#include "cli/site_file.h"
+#include "vendor_tables/adapter_names.h"
+#include "vendor_tables/families/family.h"
+#include "vendor_tables/operations.h"
+#include "vendor_tables/timers.h"
+
+static const struct command_option options[] = {
+    {.name = "opcode", .value_name = "OPCODE", .help = "the operation that failed: " OPERATION_WORDS},
+    {.name = "side", .value_name = "SIDE", .help = "the side that got the error", .choices = "requester responder"},
+    {.name = "vendor", .value_name = "DRIVER", .help = "the adapter: mlx5, cxgb4, efa ... or a model"},
+    {.name = "retry", .value_name = "COUNT", .help = "the retry count to go with a timer (default 7)"},
+    {0},
+};
+
+/* A family with tables, or one that only the site file knows. */
+static bool read_family(const char *typed, struct question *question, struct error *error)
+{
+    question->family = text_or(adapter_family(typed), typed);
+    struct vendor_query any_code = {.site = question->site, .family = question->family};
+    if (!typed || family_find(question->family) || vendor_code_next(&any_code, &(size_t){0}))
+        return true;
+    AUTO_STRBUF struct strbuf names = {0};
+    for (size_t i = 0; family_at(i); i++)
+        strbuf_join(&names, ", ", family_at(i)->name);
+    return FAIL(error, ERROR_USAGE, "no tables for the vendor '%s'; there are for %s", typed, strbuf_text(&names));
+}
+
+static bool read_question(const struct invocation *call, struct question *question, struct error *error)
+{
+    const char *opcode = option_text(call, "opcode");
+    const char *side = option_text(call, "side");
+    question->operation = operation_from_name(opcode);
+    if (opcode && !question->operation)
+        return FAIL(error, ERROR_USAGE, "unknown opcode '%s'; use one of " OPERATION_WORDS, opcode);
+    if (side)
+        question->side = text_equal(side, event_side_name(SIDE_REQUESTER)) ? SIDE_REQUESTER : SIDE_RESPONDER;
+    return read_family(option_text(call, "vendor"), question, error) &&
+           option_int(call, "retry", 0, RETRY_COUNT_MAX, &question->retries, error);
+}
+
+static enum exit_status run_explain(struct invocation *call)
+{
+    CLEANUP(site_deinit) struct site site = site_file_load();
+    struct question question = {.site = &site};
+    AUTO_STRBUF struct strbuf phrase = {0};
+    for (size_t i = 0; i < call->operands.count; i++)
+        strbuf_join(&phrase, " ", call->operands.items[i]);
+    struct error error;
+    if (!read_question(call, &question, &error) ||
+        !report_explanation(call->output, strbuf_text(&phrase), question, &error))
+        return command_misused(call, "%s", error.message);
+    return EXIT_RAN;
+}
+
+const struct command command_explain = {
+    .name = "explain",
+    .group = GROUP_LOOK_UP,
+    .operands = "[TOPIC] [WORDS]",
+    .summary = "say what a status, vendor code, event or counter means",
+    .description = "Explains a code by its number, its name or the text that a log prints for it, with the source of "
+                   "each statement. "
+                   "Alone it lists the topics, and with only a topic, that topic's codes.",
+    .examples = "explain status 6 --opcode LOCAL_INV --vendor mlx4\nexplain IB_WC_RETRY_EXC_ERR\nexplain vendor-err "
+                "0x81\nexplain reject 8\nexplain timeout 14",
+    .options = options,
+    .complete = explain_complete,
+    .run = run_explain,
+};
