@@ -17,6 +17,7 @@ struct input_member {
     const char *name;
     const char *link_target; /* for a symbolic link, which is not followed and has no content */
     int64_t modified;        /* seconds since 1970; 0 if unknown */
+    size_t archive_length;   /* how much of `path` names the outermost archive around it; 0 for none */
     struct input_stream *stream;
 };
 
@@ -41,6 +42,8 @@ struct input_visitor {
  */
 bool input_walk(const char *path, const struct input_visitor *visitor, struct error *error);
 
+/* The first kilobytes of a member that has not been read yet. */
+const char *input_peek(struct input_member *member, size_t *size);
 /* Like read(2): the count, 0 at the end, or -1. */
 ssize_t input_read(struct input_member *member, void *buffer, size_t size, struct error *error);
 /* Appends the rest of the member. More than `limit` bytes is ERROR_LIMIT. */

@@ -1,0 +1,22 @@
+/* A copy of an event that reuses its memory, since a storm may need one for every line. */
+#pragma once
+
+#include "model/event.h"
+
+/* Where an event's strings are. */
+struct string_fields {
+    uint16_t offsets[sizeof(struct event) / sizeof(char *)];
+    size_t count;
+};
+
+void string_fields_init(struct string_fields *fields);
+
+/* A zeroed one is ready for use. Release it with free(strings). */
+struct stored_event {
+    struct event event;
+    char *strings;
+    size_t capacity;
+};
+
+/* `event` may not point into `stored`. */
+void stored_event_set(struct stored_event *stored, const struct event *event, const struct string_fields *fields);

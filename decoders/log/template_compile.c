@@ -1,0 +1,257 @@
+#include <stdlib.h>
+
+#include "decoders/log/ascii.h"
+#include "decoders/log/template.h"
+
+struct compiler {
+    struct template_store *store;
+    const char *at;
+    bool exact_case;
+    unsigned value_count;
+    ARRAY_OF(struct step) steps;
+    struct error *error;
+};
+
+static bool compile_sequence(struct compiler *compiler, bool nested);
+
+static unsigned add_step(struct compiler *compiler, struct step step)
+{
+    *ARRAY_PUSH(&compiler->steps) = step;
+    return (unsigned)compiler->steps.count - 1;
+}
+
+static void add_value_step(struct compiler *compiler, struct step step)
+{
+    compiler->value_count++;
+    add_step(compiler, step);
+}
+
+static void point_here(struct compiler *compiler, unsigned step)
+{
+    compiler->steps.items[step].target = (unsigned)compiler->steps.count;
+}
+
+static bool ends_literal(char c, bool nested)
+{
+    return !c || c == '{' || c == '}' || (nested && c == '|');
+}
+
+static void compile_literal(struct compiler *compiler, bool nested)
+{
+    size_t most = 0;
+    while (!ends_literal(compiler->at[most], nested))
+        most += compiler->at[most] == '\\' && compiler->at[most + 1] ? 2 : 1;
+    char *text = arena_alloc(&compiler->store->arena, most + 1);
+    size_t length = 0;
+    for (const char *end = compiler->at + most; compiler->at < end; compiler->at++) {
+        compiler->at += compiler->at[0] == '\\' && compiler->at[1];
+        char c = (char)(*compiler->at == '\t' ? ' ' : *compiler->at);
+        if (c != ' ' || !length || text[length - 1] != ' ')
+            text[length++] = (char)(compiler->exact_case ? c : to_lower(c));
+    }
+    add_step(compiler, (struct step){STEP_LITERAL, .literal = {text, length}});
+}
+
+/* Compiles "A|B|C", up to the closing brace. */
+static bool compile_alternatives(struct compiler *compiler, bool optional)
+{
+    unsigned branch = add_step(compiler, (struct step){STEP_BRANCH});
+    unsigned values_before = compiler->value_count;
+    if (!compile_sequence(compiler, true))
+        return false;
+    if (*compiler->at != '|') {
+        compiler->steps.items[branch].target = optional ? (unsigned)compiler->steps.count : branch + 1;
+        compiler->steps.items[branch].kind = optional ? STEP_BRANCH : STEP_JUMP;
+        return true;
+    }
+    compiler->at++;
+    unsigned jump = add_step(compiler, (struct step){STEP_JUMP});
+    point_here(compiler, branch);
+    unsigned values_in_first = compiler->value_count;
+    compiler->value_count = values_before;
+    if (!compile_alternatives(compiler, optional))
+        return false;
+    if (compiler->value_count < values_in_first)
+        compiler->value_count = values_in_first;
+    point_here(compiler, jump);
+    return true;
+}
+
+static bool find_destination(struct compiler *compiler, const char *key, struct capture *capture)
+{
+    capture->scratch_index = key[0] >= '0' && key[0] < '0' + RULE_SCRATCH_COUNT && !key[1] ? key[0] - '0' : -1;
+    if (!*key || capture->scratch_index >= 0)
+        return true;
+    capture->field = record_find_field(&event_record, key);
+    return capture->field || FAIL(compiler->error, ERROR_CORRUPT, "an event has no field \"%s\"", key);
+}
+
+static const char *take_until(struct compiler *compiler, const char *stops)
+{
+    size_t length = strcspn(compiler->at, stops);
+    compiler->at += length;
+    return arena_strndup(&compiler->store->arena, compiler->at - length, length);
+}
+
+static bool compile_pattern_capture(struct compiler *compiler, struct capture capture)
+{
+    unsigned open = (unsigned)compiler->steps.count;
+    add_value_step(compiler, (struct step){STEP_OPEN});
+    if (!compile_alternatives(compiler, false))
+        return false;
+    capture.type = CAPTURE_ANY;
+    add_value_step(compiler, (struct step){STEP_CLOSE, open, .capture = capture});
+    return true;
+}
+
+static bool compile_typed_capture(struct compiler *compiler, struct capture capture)
+{
+    const char *name = take_until(compiler, "}");
+    while (capture.type < CAPTURE_TYPE_COUNT && strcmp(capture_kinds[capture.type].name, name) != 0)
+        capture.type++;
+    if (capture.type == CAPTURE_TYPE_COUNT)
+        return FAIL(compiler->error, ERROR_CORRUPT, "there is no capture type \"%s\"", name);
+    struct template_store *store = compiler->store;
+    if (capture_kinds[capture.type].table && !store->vocabularies[capture.type])
+        store->vocabularies[capture.type] = vocabulary_build(capture_kinds[capture.type].table, &store->arena);
+    capture.vocabulary = store->vocabularies[capture.type];
+    compiler->value_count += capture.field || capture.scratch_index >= 0;
+    add_step(compiler, (struct step){STEP_CAPTURE, .capture = capture});
+    return true;
+}
+
+static bool compile_value(struct compiler *compiler)
+{
+    const char *key = take_until(compiler, ":=}");
+    char separator = *compiler->at;
+    if (separator != ':' && separator != '=')
+        return FAIL(compiler->error, ERROR_CORRUPT, "expected : or = after \"{%s\"", key);
+    compiler->at++;
+    if (separator == '=') {
+        struct step step = {STEP_CONSTANT};
+        if (!constant_parse(&step.constant, key, take_until(compiler, "}"), compiler->error))
+            return false;
+        add_value_step(compiler, step);
+        return true;
+    }
+    struct capture capture = {0};
+    if (!find_destination(compiler, key, &capture))
+        return false;
+    if (*compiler->at != '=')
+        return compile_typed_capture(compiler, capture);
+    compiler->at++;
+    return compile_pattern_capture(compiler, capture);
+}
+
+static bool compile_braces(struct compiler *compiler)
+{
+    char first = *++compiler->at;
+    if (first == '^' || first == '$') {
+        compiler->at++;
+        add_step(compiler, (struct step){first == '^' ? STEP_MESSAGE_START : STEP_LINE_END});
+    } else if (first == '|' || first == '?') {
+        compiler->at++;
+        if (!compile_alternatives(compiler, first == '?'))
+            return false;
+    } else if (!compile_value(compiler)) {
+        return false;
+    }
+    if (*compiler->at != '}')
+        return FAIL(compiler->error, ERROR_CORRUPT, "a } is missing");
+    compiler->at++;
+    return true;
+}
+
+static bool compile_sequence(struct compiler *compiler, bool nested)
+{
+    for (;;) {
+        if (!ends_literal(*compiler->at, nested))
+            compile_literal(compiler, nested);
+        else if (*compiler->at != '{')
+            return true;
+        else if (!compile_braces(compiler))
+            return false;
+    }
+}
+
+static bool capture_may_start(const struct capture *capture, char c)
+{
+    switch (capture->type) {
+    case CAPTURE_HEX:
+    case CAPTURE_HEX_BYTE:
+    case CAPTURE_HEX_WORD:
+    case CAPTURE_PCI:
+        return is_hex(c);
+    case CAPTURE_DECIMAL:
+        return is_digit(c) || c == '-' || c == '+';
+    case CAPTURE_ANY:
+    case CAPTURE_REST:
+        return true;
+    case CAPTURE_WORD:
+        return c != ' ';
+    default:
+        return is_name_char(c) || c == '[' || c == ':' || c == '+';
+    }
+}
+
+static void mark_first_characters(struct template *template, unsigned index)
+{
+    const struct step *step = &template->steps[index];
+    if (step->kind == STEP_LITERAL) {
+        template->may_start[(unsigned char)to_lower(step->literal.text[0])] = true;
+    } else if (step->kind == STEP_CAPTURE || step->kind == STEP_ACCEPT) {
+        for (unsigned c = 1; c < sizeof(template->may_start); c++)
+            template->may_start[c] |= step->kind == STEP_ACCEPT || capture_may_start(&step->capture, (char)c);
+    } else {
+        if (step->kind == STEP_BRANCH || step->kind == STEP_JUMP)
+            mark_first_characters(template, step->target);
+        if (step->kind != STEP_JUMP)
+            mark_first_characters(template, index + 1);
+    }
+}
+
+static int choose_guide(const struct step *first)
+{
+    static const char commonest_first[] = "0e1:2rnota.il3s54cd6m879fpu_[]hgbvk-()wxy=/,qjz";
+    if (first->kind != STEP_LITERAL)
+        return -1;
+    int guide = -1;
+    const char *rarest = NULL;
+    for (int i = 0; first->literal.text[i] && first->literal.text[i] != ' '; i++) {
+        const char *rank = strchrnul(commonest_first, to_lower(first->literal.text[i]));
+        if (!rarest || rank > rarest) {
+            rarest = rank;
+            guide = i;
+        }
+    }
+    return guide;
+}
+
+static bool compile_whole(struct compiler *compiler)
+{
+    if (!compile_sequence(compiler, false))
+        return false;
+    if (*compiler->at)
+        return FAIL(compiler->error, ERROR_CORRUPT, "a } closes nothing");
+    if (compiler->value_count > TEMPLATE_VALUE_LIMIT)
+        return FAIL(compiler->error, ERROR_LIMIT, "it sets more than %d values", TEMPLATE_VALUE_LIMIT);
+    add_step(compiler, (struct step){STEP_ACCEPT});
+    return true;
+}
+
+const struct template *template_compile(struct template_store *store, const char *source, bool exact_case,
+                                        struct error *error)
+{
+    struct compiler compiler = {.store = store, .at = source, .exact_case = exact_case, .error = error};
+    struct template *template = NULL;
+    if (compile_whole(&compiler)) {
+        template = arena_alloc(&store->arena, sizeof(*template));
+        template->steps = arena_memdup(&store->arena, compiler.steps.items, compiler.steps.count * sizeof(struct step));
+        template->step_count = (unsigned)compiler.steps.count;
+        template->exact_case = exact_case;
+        template->guide = choose_guide(template->steps);
+        mark_first_characters(template, 0);
+    }
+    free(compiler.steps.items);
+    return template;
+}

@@ -1,0 +1,264 @@
+#include "decoders/log/unwrap.h"
+
+#include "decoders/log/clean.h"
+
+enum {
+    NARROWEST = 40,
+    NARROWEST_SURE = 60, /* between these two, the layout alone is evidence */
+    WIDEST_SURE = 100,
+    WIDEST = 240,
+    MOST_PIECES = 16,
+};
+
+/* Lines that may be one, and for each but the first what the seam before it is like. */
+struct run {
+    const struct unwrap_line *lines;
+    size_t count;
+    bool full[MOST_PIECES];     /* the line before could not have taken this one's first word */
+    bool glued[MOST_PIECES];    /* the seam is inside a word */
+    bool joined[MOST_PIECES];   /* the verdict */
+    size_t starts[MOST_PIECES]; /* in the joined text */
+    size_t alone[MOST_PIECES];  /* the most literal text that a rule matches in the line by itself */
+    bool known[MOST_PIECES];    /* a specific rule does */
+};
+
+void unwrapper_deinit(struct unwrapper *unwrapper)
+{
+    for (size_t i = 0; i < UNWRAP_BATCH; i++)
+        strbuf_deinit(&unwrapper->lines[i].text);
+    strbuf_deinit(&unwrapper->joined);
+}
+
+static const char *body_of(const struct unwrap_line *line)
+{
+    return line->text.bytes + line->quoting;
+}
+
+/* How wide `line` would be with the first word of `next`. */
+static size_t width_with_word(const struct unwrap_line *line, const struct unwrap_line *next)
+{
+    const char *word = skip_blanks(body_of(next));
+    return line->text.length + 1 + (size_t)(skip_word(word) - word);
+}
+
+static bool may_continue(const struct unwrap_line *first, const struct unwrap_line *line,
+                         const struct unwrap_line *next)
+{
+    if (next->prefixed || (next->names_device && !first->prefixed) || !*skip_blanks(body_of(next)) ||
+        !*skip_blanks(body_of(line)))
+        return false;
+    /* Like messages follow one another; the rest of a message does not begin as the message did. */
+    return line->text.length <= WIDEST && width_with_word(line, next) > NARROWEST &&
+           strncmp(body_of(first), body_of(next), 8) != 0;
+}
+
+static void measure_layout(struct unwrapper *unwrapper)
+{
+    const struct unwrap_line *lines = unwrapper->lines;
+    size_t width = 0;
+    /* A mailer leaves a single long word whole. */
+    for (size_t i = 0; i < unwrapper->count; i++)
+        if (lines[i].text.length > width && *skip_word(skip_blanks(body_of(&lines[i]))))
+            width = lines[i].text.length;
+    size_t exact = 0;
+    size_t ragged = 0;
+    for (size_t i = 0; i + 1 < unwrapper->count; i++) {
+        if (may_continue(&lines[i], &lines[i], &lines[i + 1]) && width_with_word(&lines[i], &lines[i + 1]) > width) {
+            exact += lines[i].text.length == width;
+            ragged += lines[i].text.length + 1 < width;
+        }
+    }
+    unwrapper->width = width;
+    unwrapper->cuts_words = exact > 2 * ragged && (exact > 1 || width == 80);
+}
+
+static bool is_full(const struct unwrapper *unwrapper, const struct unwrap_line *line)
+{
+    if (unwrapper->width < NARROWEST_SURE)
+        return false;
+    if (unwrapper->cuts_words)
+        return line->text.length + 1 >= unwrapper->width;
+    return unwrapper->width <= WIDEST_SURE && width_with_word(line, line + 1) > unwrapper->width;
+}
+
+/* With `trial`, doubtful seams become newlines, which only literal text and single values can cross. */
+static void join_lines(struct strbuf *joined, struct run *run, size_t from, size_t to, bool trial)
+{
+    strbuf_truncate(joined, 0);
+    strbuf_add(joined, run->lines[from].text.bytes);
+    for (size_t i = from + 1; i < to; i++) {
+        const char *body = body_of(&run->lines[i]);
+        if (!run->glued[i]) {
+            while (joined->length && joined->bytes[joined->length - 1] == ' ')
+                strbuf_truncate(joined, joined->length - 1);
+            strbuf_add_char(joined, trial && !run->full[i] ? '\n' : ' ');
+            body = skip_blanks(body);
+        }
+        run->starts[i] = joined->length;
+        strbuf_add(joined, body);
+    }
+}
+
+/* Leaves the matches of specific rules in the matcher, or else those of fallback rules. Returns whether specific. */
+static bool find_spans(struct unwrapper *unwrapper, const char *text, size_t length)
+{
+    struct log_matcher *matcher = &unwrapper->interpreter->evaluator.matcher;
+    matcher_set_subject(matcher, text, length);
+    matcher_find_candidates(matcher);
+    struct frame frame = {0};
+    scratch_reset(&matcher->scratch);
+    frame_read(&frame, &matcher->subject, unwrapper->interpreter->file.labelled, &matcher->scratch);
+    matcher_find(matcher, ROLE_SPECIFIC);
+    if (matcher->spans.count)
+        return true;
+    matcher_find(matcher, ROLE_FALLBACK);
+    return false;
+}
+
+static void match_alone(struct unwrapper *unwrapper, struct run *run)
+{
+    const struct log_matcher *matcher = &unwrapper->interpreter->evaluator.matcher;
+    for (size_t i = 0; i < run->count; i++) {
+        run->known[i] = find_spans(unwrapper, run->lines[i].text.bytes, run->lines[i].text.length);
+        for (size_t span = 0; span < matcher->spans.count; span++)
+            if (run->alone[i] < matcher->spans.items[span].literal_length)
+                run->alone[i] = matcher->spans.items[span].literal_length;
+    }
+}
+
+/* Joins the lines that the match spans if it gains by that. Returns the gain in literal text. */
+static size_t weigh_span(struct run *run, const struct span *span)
+{
+    size_t first = 0;
+    while (first + 1 < run->count && run->starts[first + 1] <= span->start)
+        first++;
+    size_t last = first;
+    size_t alone = run->alone[first];
+    bool plain_tail = true;
+    while (last + 1 < run->count && run->starts[last + 1] < span->end) {
+        last++;
+        alone = alone > run->alone[last] ? alone : run->alone[last];
+        plain_tail &= run->full[last] && !run->known[last];
+    }
+    /* One more blank, before a value that could be any line's first word, is no gain. */
+    size_t gain = span->literal_length > alone + 1 ? span->literal_length - alone : 0;
+    for (size_t i = first + 1; i <= last && (gain || plain_tail); i++)
+        run->joined[i] = true;
+    return last > first ? gain : 0;
+}
+
+static size_t try_joining(struct unwrapper *unwrapper, struct run *run, bool glue)
+{
+    size_t widest = 0;
+    for (size_t i = 0; i + 1 < run->count; i++)
+        widest = widest > run->lines[i].text.length ? widest : run->lines[i].text.length;
+    for (size_t i = 1; i < run->count; i++)
+        run->glued[i] = glue && run->lines[i - 1].text.length == (unwrapper->cuts_words ? unwrapper->width : widest);
+    join_lines(&unwrapper->joined, run, 0, run->count, true);
+    find_spans(unwrapper, unwrapper->joined.bytes, unwrapper->joined.length);
+    const struct log_matcher *matcher = &unwrapper->interpreter->evaluator.matcher;
+    size_t gain = 0;
+    for (size_t i = 0; i < matcher->spans.count; i++)
+        gain += weigh_span(run, &matcher->spans.items[i]);
+    return gain;
+}
+
+/* Where every record has a prefix, a line without one after a full line is its rest. */
+static void join_by_layout(struct run *run)
+{
+    const struct unwrap_line *first = run->lines;
+    bool known = run->known[0];
+    for (size_t i = 1; first->prefixed && i < run->count; i++) {
+        bool has_tag = skip_prefix(skip_name(body_of(&run->lines[i])), ": ") && !first->from_kernel;
+        bool stands_alone = run->known[i] && (known || has_tag);
+        run->joined[i] |= (run->full[i] && !stands_alone) || (i == 1 && first->is_only_prefix && first->from_kernel);
+        if (!run->joined[i])
+            break;
+        known |= run->known[i];
+    }
+}
+
+static void judge(struct unwrapper *unwrapper, struct run *run)
+{
+    for (size_t i = 1; i < run->count; i++)
+        run->full[i] = is_full(unwrapper, &run->lines[i - 1]);
+    match_alone(unwrapper, run);
+    struct run other = *run;
+    size_t gain = try_joining(unwrapper, run, unwrapper->cuts_words);
+    if (try_joining(unwrapper, &other, !unwrapper->cuts_words) > gain)
+        *run = other;
+    join_by_layout(run);
+}
+
+/* Passes on the lines of the run that starts at `first`, and returns how many. */
+static size_t pass_run(struct unwrapper *unwrapper, size_t first)
+{
+    struct run run = {.lines = &unwrapper->lines[first], .count = 1};
+    while (run.count < MOST_PIECES && first + run.count < unwrapper->count &&
+           may_continue(run.lines, &run.lines[run.count - 1], &run.lines[run.count]))
+        run.count++;
+    if (run.count > 1)
+        judge(unwrapper, &run);
+    size_t from = 0;
+    /* A run that was cut short starts again from its middle, where no seam has been left unseen. */
+    for (size_t to; from < (run.count == MOST_PIECES ? MOST_PIECES / 2 : run.count); from = to) {
+        for (to = from + 1; to < run.count && run.joined[to];)
+            to++;
+        join_lines(&unwrapper->joined, &run, from, to, false);
+        interpreter_read_line(unwrapper->interpreter, unwrapper->joined.bytes, unwrapper->joined.length,
+                              run.lines[from].number);
+    }
+    return from;
+}
+
+static void pass_lines(struct unwrapper *unwrapper, size_t kept)
+{
+    measure_layout(unwrapper);
+    size_t passed = 0;
+    while (passed + kept < unwrapper->count)
+        passed += pass_run(unwrapper, passed);
+    for (size_t i = passed; i < unwrapper->count; i++) {
+        struct unwrap_line spent = unwrapper->lines[i - passed];
+        unwrapper->lines[i - passed] = unwrapper->lines[i];
+        unwrapper->lines[i] = spent;
+    }
+    unwrapper->count -= passed;
+}
+
+static void describe(struct unwrapper *unwrapper, struct unwrap_line *line)
+{
+    struct scratch *scratch = &unwrapper->interpreter->evaluator.matcher.scratch;
+    const char *text = line->text.bytes;
+    struct frame frame = {0};
+    scratch_reset(scratch);
+    frame_read(&frame, &(struct subject){text, text, line->text.length}, unwrapper->interpreter->file.labelled,
+               scratch);
+    line->quoting = (size_t)(frame_skip_quoting(text) - text);
+    line->prefixed = frame.prefixed;
+    line->from_kernel = frame.from_kernel;
+    line->names_device = frame.names_device;
+    line->is_only_prefix = !*frame.message;
+}
+
+void unwrapper_add(struct unwrapper *unwrapper, const char *bytes, size_t length, int64_t number)
+{
+    /* No mailer wrapped such a line or an event, and a batch of them would take much memory. */
+    if (length > 16 * WIDEST || memmem(bytes, length, "{\"schema\":", strlen("{\"schema\":"))) {
+        unwrapper_flush(unwrapper);
+        interpreter_read_line(unwrapper->interpreter, bytes, length, number);
+        return;
+    }
+    struct unwrap_line *line = &unwrapper->lines[unwrapper->count++];
+    line->number = number;
+    strbuf_truncate(&line->text, 0);
+    clean_line(bytes, length, &line->text);
+    clean_entities(&line->text);
+    describe(unwrapper, line);
+    if (unwrapper->count == UNWRAP_BATCH)
+        pass_lines(unwrapper, MOST_PIECES);
+}
+
+void unwrapper_flush(struct unwrapper *unwrapper)
+{
+    pass_lines(unwrapper, 0);
+}
