@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "decoders/log/mention.h"
+
 enum {
     MOST_CONTENDERS = 64,
     MOST_HELD_EVENTS = 4096, /* keeps memory bounded when one line holds thousands */
@@ -102,6 +104,8 @@ static bool apply_rules(struct evaluator *evaluator, enum rule_role role, const 
     if (!candidates_have(&matcher->candidates, role))
         return false;
     matcher_find(matcher, role);
+    if (!matcher->spans.count || mention_is_source_code(line->message))
+        return false;
     bool matched = false;
     size_t reach = 0;
     for (size_t i = 0; i < matcher->spans.count; i++) {
@@ -141,5 +145,5 @@ enum line_result evaluator_apply(struct evaluator *evaluator, const struct frame
     event_queue_release(&evaluator->queue);
     if (known)
         return LINE_KNOWN;
-    return has_match(matcher, ROLE_MARKER) ? LINE_UNRECOGNIZED : LINE_IGNORED;
+    return has_match(matcher, ROLE_MARKER) && !mention_is_source_code(line.message) ? LINE_UNRECOGNIZED : LINE_IGNORED;
 }

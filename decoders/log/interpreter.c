@@ -49,6 +49,7 @@ void interpreter_begin(struct interpreter *interpreter, const struct log_file *f
     interpreter->boot_id[0] = interpreter->section_host[0] = '\0';
     interpreter->heading_progress = 0;
     interpreter->last_known_number = -1;
+    interpreter->simulated = false;
     interpreter->warning_count = 0;
 }
 
@@ -127,6 +128,7 @@ static void inherit(struct frame *frame)
     *frame = (struct frame){.stream = frame->stream,
                             .origin = {.file = before->file,
                                        .line = before->line,
+                                       .simulated = before->simulated,
                                        .host = before->host,
                                        .boot_id = before->boot_id,
                                        .time = before->time,
@@ -186,6 +188,7 @@ static void begin_frame(struct interpreter *interpreter, struct frame *frame, in
 {
     *frame = (struct frame){.origin = {.file = interpreter->file.name,
                                        .line = some_int(number),
+                                       .simulated = interpreter->simulated,
                                        .boot_id = *interpreter->boot_id ? interpreter->boot_id : NULL}};
     if (*interpreter->section_host)
         frame_set_host(frame, interpreter->section_host);
@@ -317,6 +320,8 @@ bool interpreter_read_line(struct interpreter *interpreter, const char *bytes, s
     if (!*frame.message)
         return anchored;
     bool special = candidates_have(&matcher->candidates, ROLE_FRAMING);
+    if (special && text_starts(frame.message, "rdmadiag: SIMULATED LOG"))
+        interpreter->simulated = true;
     if ((special || interpreter->heading_progress) && read_heading(interpreter, frame.message))
         return anchored;
     if (!special || !(read_boot_line(interpreter, &frame) || read_repetition(interpreter, &frame) ||

@@ -44,6 +44,7 @@ struct interpreter {
     int64_t last_known_number;
     struct strbuf joined;
     struct json_line json;
+    bool simulated; /* the file said that it came from rdmadiag replay */
     unsigned warning_count;
 };
 

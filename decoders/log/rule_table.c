@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 
+#pragma weak kernel_rule_sets
+#pragma weak kernel_collectors
+
 struct anchor_rules {
     ARRAY_OF(uint32_t) rules;
 };
@@ -13,7 +16,7 @@ static const char hex_row[] = "{|00000000 {:x8} {:x8} {:x8}|{:x8} {?{:x8} }{?{:x
 
 /* Lines that matter without matching a rule. Only their anchors are used. */
 static const char framing_lines[] = "{|\"schema\":|\"MESSAGE\"|\\{\"log\":|-- Reboot --|-- Boot | 0.000000]|"
-                                    "last message repeated|---------------}";
+                                    "last message repeated|---------------|rdmadiag: SIMULATED LOG}";
 
 static void add_anchor(struct rule_table *table, const char *text, uint32_t rule)
 {
@@ -77,7 +80,7 @@ static bool add_set(struct rule_table *table, const struct log_rule_set *set, st
 
 static bool add_sets(struct rule_table *table, const struct log_rule_set *const *sets, struct error *error)
 {
-    for (; *sets; sets++)
+    for (; sets && *sets; sets++)
         if (!add_set(table, *sets, error))
             return false;
     return true;
