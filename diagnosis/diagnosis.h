@@ -5,7 +5,10 @@
 
 enum { DIAGNOSIS_MOST_INCIDENTS = 10000 };
 
-struct diagnosis *diagnosis_create(void);
+struct site;
+
+/* `site` may be NULL, and must outlast the findings. */
+struct diagnosis *diagnosis_create(const struct site *site);
 /* Also frees the findings. Takes NULL. */
 void diagnosis_destroy(struct diagnosis *diagnosis);
 

@@ -54,7 +54,17 @@ struct adapter {
     const char *firmware;
 };
 
-struct known_match;
+/* What a table says of one of the trigger's codes. */
+struct code_meaning {
+    const char *code;    /* "mlx5 vendor_err 0x56" */
+    const char *meaning; /* says so when the code is unknown */
+    enum cause_class cause;
+    const char *check;
+    enum grade grade;
+    const char *source;
+};
+
+struct issue_match;
 
 struct incident {
     const char *summary;
@@ -65,6 +75,7 @@ struct incident {
     const struct event *crash; /* the oops, panic or hang in it, if any */
     const char *peer;
     const char *peer_host;
+    bool peer_presumed;             /* no line names the peer, but only one other host's log was given */
     const struct event *peer_event; /* what the other end logged at the time */
 
     const struct incident_entry *entries; /* in order of time, the trigger among them */
@@ -75,9 +86,11 @@ struct incident {
     const struct event *recovery;
     struct opt_real recovered_after; /* seconds from the trigger */
 
+    const struct code_meaning *codes;
+    size_t code_count;
     const struct cause *causes; /* best first; never empty */
     size_t cause_count;
-    const struct known_match *known_issues;
+    const struct issue_match *known_issues;
     size_t known_issue_count;
     const struct next_step *next_steps;
     size_t next_step_count;
@@ -109,7 +122,7 @@ struct findings {
     const struct suspect *suspects; /* best first */
     size_t suspect_count;
     /* Those that the hosts' identities alone suggest: some bugs log nothing. */
-    const struct known_match *known_issues;
+    const struct issue_match *known_issues;
     size_t known_issue_count;
     const struct harmless_message *harmless;
     size_t harmless_count;

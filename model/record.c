@@ -136,6 +136,27 @@ void *record_copy(const struct record_type *type, const void *record, struct are
     return copy;
 }
 
+void *record_clone(const struct record_type *type, const void *record)
+{
+    const struct field *end = type->fields + type->field_count;
+    size_t size = type->size;
+    for (const struct field *field = type->fields; field < end; field++)
+        if (field->type == FIELD_STRING && field_is_present(field, record))
+            size += strlen(*(const char *const *)field_value(field, record)) + 1;
+
+    char *clone = memcpy(xcalloc(1, size), record, type->size);
+    char *spare = clone + type->size;
+    for (const struct field *field = type->fields; field < end; field++) {
+        if (field->type == FIELD_STRING && field_is_present(field, record)) {
+            const char **text = field_place(field, clone);
+            const char *original = *text;
+            *text = spare;
+            spare = stpcpy(spare, original) + 1;
+        }
+    }
+    return clone;
+}
+
 void record_fill(const struct record_type *type, void *record, const void *other)
 {
     for (const struct field *field = type->fields; field < type->fields + type->field_count; field++)

@@ -71,6 +71,8 @@ bool field_parse(const struct field *field, void *record, const char *text);
 
 /* A copy that shares nothing with the original. */
 void *record_copy(const struct record_type *type, const void *record, struct arena *arena);
+/* The same in one heap block of just the size needed, for free(). Not for records with lists. */
+void *record_clone(const struct record_type *type, const void *record);
 /* Fills the fields absent from `record` from `other`, sharing its strings. */
 void record_fill(const struct record_type *type, void *record, const void *other);
 /* Writes the present fields into the writer's open object. */

@@ -5,7 +5,7 @@
 #include "model/incident.h"
 
 /*
- * Emits `incidents`, and `suspects`, `known_issues` and `harmless` where there are any. The text
+ * Emits `incidents`, `known_issues`, `harmless` and, for several hosts, `suspects`. The text
  * details the first few distinct incidents and lists the rest, unless `every_detail` is set. It has
  * no "nothing found" line: the caller knows what was read.
  */

@@ -1,0 +1,36 @@
+#include "cli/progress.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum { LONGEST_NAME = 36 };
+
+void progress_update(struct progress *progress, const char *file, const struct log_statistics *read)
+{
+    struct timespec clock = {0};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
+    double now = (double)clock.tv_sec + (double)clock.tv_nsec / 1e9;
+    if (progress->next_at == 0)
+        progress->next_at = now + 1;
+    if (now < progress->next_at)
+        return;
+    progress->next_at = now + 0.25;
+    if (!isatty(STDERR_FILENO))
+        return;
+    AUTO_STRBUF struct strbuf name = {0};
+    text_escape(&name, strlen(file) > LONGEST_NAME ? file + strlen(file) - LONGEST_NAME : file);
+    fprintf(stderr, "\r\033[K%" PRIu64 " MB, %" PRIu64 " events: %s", read->bytes / 1000000, read->events,
+            strbuf_text(&name));
+    progress->shown = true;
+}
+
+void progress_erase(struct progress *progress)
+{
+    if (progress->shown)
+        fputs("\r\033[K", stderr);
+    progress->shown = false;
+}

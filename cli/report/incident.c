@@ -1,0 +1,295 @@
+#include "cli/report/incident.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/report/event.h"
+#include "cli/report/known_issue.h"
+#include "diagnosis/describe.h"
+
+enum { LABEL_WIDTH = 10, LONGEST_QUOTE = 300, MOST_QUOTED_LINES = 6 };
+
+static void add_place(const struct event *event, const struct event *trigger, struct strbuf *text)
+{
+    if (!event->line.known)
+        return;
+    if (event->file && !text_equal(event->file, trigger->file))
+        strbuf_printf(text, " [%s:%" PRId64 "]", event->file, event->line.value);
+    else
+        strbuf_printf(text, " [line %" PRId64 "]", event->line.value);
+}
+
+static void emit_title(struct output *output, const struct incident *incident, const char *title)
+{
+    AUTO_STRBUF struct strbuf time = {0};
+    event_format_time(incident->trigger, &time);
+    emit_gap(output);
+    emit_text(output, STYLE_STRONG, "%s%s%s%s%s%s", title, incident->host ? " on " : "", text_or(incident->host, ""),
+              time.length ? " at " : "", strbuf_text(&time), incident->trigger->simulated ? " (simulated)" : "");
+    emit_string(output, "host", NULL, incident->host);
+    emit_prose(output, "summary", STYLE_BAD, "", incident->summary);
+}
+
+static void emit_outcome(struct output *output, const struct incident *incident)
+{
+    AUTO_STRBUF struct strbuf text = {0};
+    if (incident->recovery) {
+        strbuf_add(&text, incident->recovered ? "Recovered" : "Not recovered, although");
+        if (incident->recovered_after.known) {
+            strbuf_add(&text, " after ");
+            describe_seconds(incident->recovered_after.value, &text);
+        }
+        strbuf_add(&text, incident->recovered ? ": " : " ");
+        describe_event(incident->recovery, &text);
+        strbuf_add(&text, ".");
+    } else {
+        strbuf_add(&text, "The log shows no recovery.");
+    }
+    if (incident->flush_count > 1)
+        strbuf_printf(&text, " %" PRIu64 " flushed requests are folded in.", incident->flush_count);
+    emit_prose(output, "outcome", STYLE_PLAIN, "", strbuf_text(&text));
+    emit_bool(output, "recovered", NULL, incident->recovered);
+    if (incident->recovered)
+        emit_seconds(output, "recovered_after", NULL, incident->recovered_after);
+    emit_int(output, "event_count", NULL, some_int((int64_t)incident->event_count));
+    emit_int(output, "flush_count", NULL, some_int((int64_t)incident->flush_count));
+}
+
+/* The text leaves out the trigger, which the summary has just stated. */
+static void emit_evidence(struct output *output, const struct evidence *evidence, const struct event *trigger)
+{
+    emit_object_begin(output, NULL);
+    emit_string(output, "text", NULL, evidence->text);
+    if (evidence->against)
+        emit_bool(output, "against", NULL, true);
+    AUTO_STRBUF struct strbuf text = {0};
+    strbuf_add(&text, evidence->text);
+    if (evidence->event) {
+        emit_string(output, "file", NULL, evidence->event->file);
+        emit_int(output, "line", NULL, evidence->event->line);
+        emit_string(output, "quote", NULL, evidence->event->text);
+        add_place(evidence->event, trigger, &text);
+    }
+    if (evidence->event != trigger)
+        emit_prose(output, NULL, STYLE_FAINT, evidence->against ? "- against: " : "+ ", strbuf_text(&text));
+    emit_object_end(output);
+}
+
+static void emit_causes(struct output *output, const struct incident *incident)
+{
+    emit_heading(output, incident->causes[0].confidence > CONFIDENCE_POSSIBLE
+                             ? "Why"
+                             : "Why (this log alone does not settle it)");
+    emit_array_begin(output, "causes");
+    emit_indent(output, 2);
+    for (const struct cause *cause = incident->causes; cause < incident->causes + incident->cause_count; cause++) {
+        emit_object_begin(output, NULL);
+        emit_string(output, "id", NULL, cause->id);
+        emit_string(output, "class", NULL, cause_class_name(cause->class));
+        emit_string(output, "confidence", NULL, confidence_name(cause->confidence));
+        emit_string(output, "text", NULL, cause->text);
+        emit_string(output, "source", NULL, cause->source);
+        AUTO_FREE char *text = xasprintf("%s (%s)", cause->text, cause_class_name(cause->class));
+        emit_string(output, NULL, confidence_name(cause->confidence), text);
+        emit_array_begin(output, "evidence");
+        emit_indent(output, LABEL_WIDTH);
+        for (size_t i = 0; i < cause->evidence_count; i++)
+            emit_evidence(output, &cause->evidence[i], incident->trigger);
+        emit_indent(output, -LABEL_WIDTH);
+        emit_array_end(output);
+        emit_object_end(output);
+    }
+    emit_indent(output, -2);
+    emit_array_end(output);
+}
+
+static void emit_known_issues(struct output *output, const struct incident *incident)
+{
+    if (incident->known_issue_count)
+        emit_heading(output, "Known issue%s", text_plural(incident->known_issue_count));
+    emit_array_begin(output, "known_issues");
+    emit_indent(output, 2);
+    for (size_t i = 0; i < incident->known_issue_count; i++)
+        report_issue_brief(output, &incident->known_issues[i]);
+    emit_indent(output, -2);
+    emit_array_end(output);
+    output->label_width = LABEL_WIDTH;
+}
+
+static void emit_next_steps(struct output *output, const struct incident *incident)
+{
+    emit_heading(output, "Next");
+    emit_array_begin(output, "next_steps");
+    for (size_t i = 0; i < incident->next_step_count; i++) {
+        AUTO_FREE char *number = xasprintf("  %zu. ", i + 1);
+        emit_object_begin(output, NULL);
+        emit_prose(output, "text", STYLE_PLAIN, number, incident->next_steps[i].text);
+        emit_verbatim(output, "command", STYLE_COMMAND, "     $ ", incident->next_steps[i].command);
+        emit_object_end(output);
+    }
+    emit_array_end(output);
+}
+
+static void emit_quote(struct output *output, const char *text)
+{
+    for (int lines = 0; text && *text; lines++) {
+        size_t length = strcspn(text, "\n");
+        if (lines == MOST_QUOTED_LINES) {
+            emit_verbatim(output, NULL, STYLE_FAINT, "| ", "...");
+            return;
+        }
+        AUTO_FREE char *line = xasprintf("%.*s%s", length > LONGEST_QUOTE ? LONGEST_QUOTE : (int)length, text,
+                                         length > LONGEST_QUOTE ? "..." : "");
+        emit_verbatim(output, NULL, STYLE_FAINT, "| ", line);
+        text += length + (text[length] != '\0');
+    }
+}
+
+static void emit_adapter(struct output *output, const struct adapter *adapter)
+{
+    const char *const names[][2] = {
+        {"device", adapter->device},     {"netdev", adapter->netdev}, {"pci", adapter->pci},
+        {"driver", adapter->driver},     {"model", adapter->model},   {"pci_id", adapter->pci_id},
+        {"firmware", adapter->firmware},
+    };
+    if (!adapter->device && !adapter->netdev && !adapter->pci)
+        return;
+    AUTO_STRBUF struct strbuf text = {0};
+    emit_object_begin(output, "adapter");
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        emit_string(output, names[i][0], NULL, names[i][1]);
+        if (names[i][1])
+            strbuf_join(&text, text_equal(names[i][0], "firmware") ? ", firmware " : ", ", names[i][1]);
+    }
+    emit_object_end(output);
+    emit_string(output, NULL, "adapter", strbuf_text(&text));
+}
+
+static void emit_peer(struct output *output, const struct incident *incident)
+{
+    emit_string(output, "peer", NULL, incident->peer);
+    emit_string(output, "peer_host", NULL, incident->peer_host);
+    report_event_object(output, "peer_event", incident->peer_event);
+    AUTO_STRBUF struct strbuf text = {0};
+    strbuf_add(&text, text_or(incident->peer_host, ""));
+    if (incident->peer_presumed) {
+        emit_bool(output, "peer_presumed", NULL, true);
+        strbuf_add(&text, " (presumed: the only other log)");
+    }
+    if (incident->peer && !text_equal(incident->peer, incident->peer_host))
+        strbuf_join(&text, ", ", incident->peer);
+    if (incident->peer_event) {
+        strbuf_add(&text, "; there ");
+        describe_event(incident->peer_event, &text);
+        add_place(incident->peer_event, incident->trigger, &text);
+    }
+    emit_string(output, NULL, "peer", text.length ? text.bytes : NULL);
+}
+
+static void emit_codes(struct output *output, const struct incident *incident)
+{
+    emit_array_begin(output, "codes");
+    for (const struct code_meaning *code = incident->codes; code < incident->codes + incident->code_count; code++) {
+        emit_object_begin(output, NULL);
+        emit_string(output, "code", NULL, code->code);
+        emit_string(output, "meaning", NULL, code->meaning);
+        emit_string(output, "grade", NULL, grade_name(code->grade));
+        emit_string(output, "source", NULL, code->source);
+        AUTO_FREE char *text =
+            code->grade ? xasprintf("%s: %s (evidence: %s)", code->code, code->meaning, grade_name(code->grade))
+                        : xasprintf("%s: %s", code->code, code->meaning);
+        emit_string(output, NULL, "code", text);
+        emit_object_end(output);
+    }
+    emit_array_end(output);
+}
+
+static void emit_trigger(struct output *output, const struct incident *incident)
+{
+    const struct event *trigger = incident->trigger;
+    if (trigger->file && trigger->line.known)
+        emit_heading(output, "First error, %s:%" PRId64, trigger->file, trigger->line.value);
+    else
+        emit_heading(output, "First error");
+    report_event_object(output, "trigger", trigger);
+    report_event_object(output, "crash", incident->crash);
+    emit_indent(output, 2);
+    emit_quote(output, trigger->text);
+    emit_codes(output, incident);
+    if (trigger->reported_opcode.known || trigger->reported_length.known) {
+        AUTO_STRBUF struct strbuf note = {0};
+        describe_undefined_fields(trigger, &note);
+        emit_string(output, "note", "note", strbuf_text(&note));
+    }
+    emit_adapter(output, &incident->adapter);
+    emit_peer(output, incident);
+    emit_string(output, "kernel", "kernel", incident->kernel);
+    emit_indent(output, -2);
+}
+
+static void emit_entry(struct output *output, const struct incident_entry *entry, const struct event *trigger)
+{
+    static const char *const roles[] = {
+        [ROLE_TRIGGER] = "trigger",   [ROLE_ERROR] = "error",     [ROLE_ECHO] = "echo",
+        [ROLE_RECOVERY] = "recovery", [ROLE_CONTEXT] = "context",
+    };
+    static const enum style styles[] = {[ROLE_TRIGGER] = STYLE_BAD,
+                                        [ROLE_RECOVERY] = STYLE_GOOD,
+                                        [ROLE_ECHO] = STYLE_FAINT,
+                                        [ROLE_CONTEXT] = STYLE_FAINT};
+    AUTO_STRBUF struct strbuf text = {0};
+    describe_event(entry->event, &text);
+    emit_object_begin(output, NULL);
+    emit_string(output, "role", NULL, roles[entry->role]);
+    emit_string(output, "text", NULL, strbuf_text(&text));
+    emit_int(output, "count", NULL, some_int((int64_t)entry->count));
+    emit_seconds(output, "offset", NULL, entry->offset);
+    emit_seconds(output, "duration", NULL, entry->duration);
+    report_event_object(output, "event", entry->event);
+
+    if (entry->count > 1)
+        strbuf_printf(&text, ", %" PRIu64 " times", entry->count);
+    if (entry->duration.value > 0) {
+        strbuf_add(&text, " in ");
+        describe_seconds(entry->duration.value, &text);
+    }
+    add_place(entry->event, trigger, &text);
+    AUTO_STRBUF struct strbuf offset = {0};
+    if (entry->offset.known && entry->role != ROLE_TRIGGER) {
+        strbuf_add(&offset, entry->offset.value < 0 ? "-" : "+");
+        describe_seconds(entry->offset.value, &offset);
+    }
+    AUTO_FREE char *lead = xasprintf("  %-8s %8s  ", roles[entry->role], strbuf_text(&offset));
+    emit_prose(output, NULL, styles[entry->role], lead, strbuf_text(&text));
+    emit_object_end(output);
+}
+
+static void emit_timeline(struct output *output, const struct incident *incident)
+{
+    FILE *text = output->text;
+    if (incident->event_count == 1) /* it would only repeat the summary */
+        output->text = NULL;
+    emit_heading(output, "Timeline");
+    emit_array_begin(output, "timeline");
+    for (size_t i = 0; i < incident->entry_count; i++)
+        emit_entry(output, &incident->entries[i], incident->trigger);
+    emit_array_end(output);
+    output->text = text;
+}
+
+void report_incident(struct output *output, const struct incident *incident, const char *title)
+{
+    size_t label_width = output->label_width;
+    output->label_width = LABEL_WIDTH;
+    emit_object_begin(output, NULL);
+    emit_title(output, incident, title);
+    emit_outcome(output, incident);
+    emit_causes(output, incident);
+    emit_next_steps(output, incident);
+    emit_known_issues(output, incident);
+    emit_trigger(output, incident);
+    emit_timeline(output, incident);
+    emit_object_end(output);
+    output->label_width = label_width;
+}

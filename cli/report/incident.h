@@ -1,0 +1,8 @@
+/* One incident in full. */
+#pragma once
+
+#include "cli/report/output.h"
+#include "model/incident.h"
+
+/* Emits it as an element of the open array, under a title such as "Incident 2 of 5". */
+void report_incident(struct output *output, const struct incident *incident, const char *title);

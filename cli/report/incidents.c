@@ -1,0 +1,215 @@
+#include "cli/report/incidents.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/report/event.h"
+#include "cli/report/incident.h"
+#include "cli/report/known_issue.h"
+#include "diagnosis/describe.h"
+#include "diagnosis/diagnosis.h"
+
+enum { MOST_DETAILED = 3, MOST_LISTED = 12 };
+
+/* Incidents with the same kind of trigger and the same leading cause. */
+struct family {
+    const struct incident *first;
+    size_t count;
+};
+
+struct overview {
+    struct family families[MOST_LISTED];
+    size_t family_count;
+    size_t unlisted;
+    const struct incident *detailed[MOST_DETAILED];
+    size_t detailed_count;
+};
+
+static bool alike(const struct incident *a, const struct incident *b)
+{
+    return text_equal(a->trigger->rule, b->trigger->rule) &&
+           a->trigger->wc_status.value == b->trigger->wc_status.value && text_equal(a->causes[0].id, b->causes[0].id) &&
+           !a->crash == !b->crash;
+}
+
+static void count_in_family(struct overview *overview, const struct incident *incident)
+{
+    for (size_t i = 0; i < overview->family_count; i++) {
+        if (alike(overview->families[i].first, incident)) {
+            overview->families[i].count++;
+            return;
+        }
+    }
+    if (overview->family_count < MOST_LISTED)
+        overview->families[overview->family_count++] = (struct family){.first = incident, .count = 1};
+    else
+        overview->unlisted++;
+}
+
+static bool is_detailed(const struct overview *overview, const struct incident *incident)
+{
+    for (size_t i = 0; i < overview->detailed_count; i++)
+        if (overview->detailed[i] == incident)
+            return true;
+    return false;
+}
+
+static void choose_for_detail(struct overview *overview, const struct incident *incident)
+{
+    if (incident && overview->detailed_count < MOST_DETAILED && !is_detailed(overview, incident))
+        overview->detailed[overview->detailed_count++] = incident;
+}
+
+/* The suspect's incident and the last crash always get the detail; then the first of each family. */
+static struct overview survey(const struct findings *findings)
+{
+    struct overview overview = {0};
+    const struct incident *of_suspect = NULL;
+    const struct incident *crash = NULL;
+    for (const struct incident *incident = findings->incidents;
+         incident < findings->incidents + findings->incident_count; incident++) {
+        count_in_family(&overview, incident);
+        if (!of_suspect && findings->suspect_count && text_equal(incident->host, findings->suspects[0].host))
+            of_suspect = incident;
+        if (incident->crash)
+            crash = incident;
+    }
+    choose_for_detail(&overview, of_suspect);
+    choose_for_detail(&overview, crash);
+    for (size_t i = 0; i < overview.family_count; i++)
+        choose_for_detail(&overview, overview.families[i].first);
+    return overview;
+}
+
+static void emit_suspects(struct output *output, const struct findings *findings)
+{
+    if (!findings->cluster_verdict)
+        return;
+    if (!findings->suspect_count)
+        emit_prose(output, NULL, STYLE_WARNING, "", findings->cluster_verdict);
+    emit_string(output, "verdict", NULL, findings->cluster_verdict);
+    emit_array_begin(output, "suspects");
+    for (const struct suspect *suspect = findings->suspects; suspect < findings->suspects + findings->suspect_count;
+         suspect++) {
+        AUTO_FREE char *lead = xasprintf("Suspect (%s): ", confidence_name(suspect->confidence));
+        emit_object_begin(output, NULL);
+        emit_string(output, "host", NULL, suspect->host);
+        emit_string(output, "confidence", NULL, confidence_name(suspect->confidence));
+        emit_prose(output, "text", suspect == findings->suspects ? STYLE_BAD : STYLE_PLAIN, lead, suspect->text);
+        emit_int(output, "named_by", NULL, some_int((int64_t)suspect->named_by));
+        emit_int(output, "first_errors", NULL, some_int((int64_t)suspect->first_errors));
+        report_event_object(output, "event", suspect->event);
+        emit_object_end(output);
+    }
+    emit_array_end(output);
+}
+
+static void emit_overview(struct output *output, const struct findings *findings, const struct overview *overview)
+{
+    emit_gap(output);
+    for (const struct family *family = overview->families; family < overview->families + overview->family_count;
+         family++) {
+        const struct incident *incident = family->first;
+        AUTO_STRBUF struct strbuf text = {0};
+        event_format_time(incident->trigger, &text);
+        if (incident->host)
+            strbuf_join(&text, " ", incident->host);
+        strbuf_join(&text, " ", incident->summary);
+        strbuf_printf(&text, " - %s %s", confidence_name(incident->causes[0].confidence),
+                      cause_class_name(incident->causes[0].class));
+        if (family->count > 1)
+            strbuf_printf(&text, "; %zu more like it", family->count - 1);
+        AUTO_FREE char *number = xasprintf("%3td. ", incident - findings->incidents + 1);
+        emit_prose(output, NULL, STYLE_PLAIN, number, strbuf_text(&text));
+    }
+    if (overview->unlisted)
+        emit_text(output, STYLE_PLAIN, "     and %zu others", overview->unlisted);
+}
+
+static void emit_numbered(struct output *output, const struct findings *findings, const struct incident *incident)
+{
+    AUTO_FREE char *title =
+        findings->incident_count == 1
+            ? xstrdup("Incident")
+            : xasprintf("Incident %td of %zu", incident - findings->incidents + 1, findings->incident_count);
+    report_incident(output, incident, title);
+}
+
+/* JSON has every incident in order of time; the text, unless asked for all, has the chosen ones, best first. */
+static void emit_incidents(struct output *output, const struct findings *findings, const struct overview *overview,
+                           bool every_detail)
+{
+    struct output json_only = *output;
+    json_only.text = every_detail ? output->text : NULL;
+    emit_array_begin(&json_only, "incidents");
+    for (size_t i = 0; (json_only.json.stream || every_detail) && i < findings->incident_count; i++)
+        emit_numbered(&json_only, findings, &findings->incidents[i]);
+    emit_array_end(&json_only);
+    output->json = json_only.json;
+    output->at_paragraph_start = json_only.at_paragraph_start;
+    if (every_detail || !output->text)
+        return;
+
+    struct output text_only = *output;
+    text_only.json.stream = NULL;
+    for (size_t i = 0; i < overview->detailed_count; i++)
+        emit_numbered(&text_only, findings, overview->detailed[i]);
+    if (overview->detailed_count < findings->incident_count) {
+        emit_gap(&text_only);
+        emit_text(&text_only, STYLE_FAINT, "Shown in detail: %zu of %zu incidents. --all shows every one.",
+                  overview->detailed_count, findings->incident_count);
+    }
+    output->at_paragraph_start = text_only.at_paragraph_start;
+}
+
+static void emit_identity_issues(struct output *output, const struct findings *findings)
+{
+    if (findings->known_issue_count)
+        emit_heading(output, "Known issue%s of this kernel or adapter", text_plural(findings->known_issue_count));
+    emit_array_begin(output, "known_issues");
+    emit_indent(output, 2);
+    for (size_t i = 0; i < findings->known_issue_count; i++)
+        report_issue_brief(output, &findings->known_issues[i]);
+    emit_indent(output, -2);
+    emit_array_end(output);
+}
+
+static void emit_harmless(struct output *output, const struct findings *findings)
+{
+    if (findings->harmless_count)
+        emit_heading(output, "Harmless");
+    emit_array_begin(output, "harmless");
+    for (const struct harmless_message *message = findings->harmless;
+         message < findings->harmless + findings->harmless_count; message++) {
+        AUTO_STRBUF struct strbuf text = {0};
+        if (message->event->meaning)
+            strbuf_add(&text, message->event->meaning);
+        else
+            describe_event(message->event, &text);
+        AUTO_FREE char *lead = xasprintf("  %" PRIu64 " x ", message->count);
+        emit_object_begin(output, NULL);
+        emit_prose(output, "text", STYLE_PLAIN, lead, strbuf_text(&text));
+        emit_int(output, "count", NULL, some_int((int64_t)message->count));
+        report_event_object(output, "event", message->event);
+        emit_object_end(output);
+    }
+    emit_array_end(output);
+}
+
+void report_findings(struct output *output, const struct findings *findings, bool every_detail)
+{
+    struct overview overview = survey(findings);
+    emit_suspects(output, findings);
+    if (findings->incident_count > 1)
+        emit_overview(output, findings, &overview);
+    if (findings->incidents_omitted) {
+        emit_int(output, "incidents_omitted", NULL, some_int((int64_t)findings->incidents_omitted));
+        emit_text(output, STYLE_WARNING,
+                  "%" PRIu64
+                  " more incidents were only counted: %d are kept in detail. Narrow the search with --since or --host.",
+                  findings->incidents_omitted, DIAGNOSIS_MOST_INCIDENTS);
+    }
+    emit_incidents(output, findings, &overview, every_detail);
+    emit_identity_issues(output, findings);
+    emit_harmless(output, findings);
+}

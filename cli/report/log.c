@@ -1,0 +1,79 @@
+#include "cli/report/log.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/report/incidents.h"
+
+static void emit_headline(struct output *output, const struct findings *findings, const struct log_statistics *read)
+{
+    AUTO_STRBUF struct strbuf text = {0};
+    uint64_t incidents = findings->incident_count + findings->incidents_omitted;
+    if (incidents)
+        strbuf_printf(&text, "%" PRIu64 " RDMA incident%s", incidents, text_plural(incidents));
+    else
+        strbuf_add(&text, "No RDMA incident found");
+    if (incidents && findings->host_count > 1)
+        strbuf_printf(&text, " on %zu of %zu hosts", findings->failed_host_count, findings->host_count);
+    strbuf_printf(&text, " in %" PRIu64 " line%s", read->lines, text_plural(read->lines));
+    if (read->files > 1)
+        strbuf_printf(&text, " of %" PRIu64 " files", read->files);
+    if (!incidents)
+        strbuf_printf(&text, " (%" PRIu64 " bytes, %" PRIu64 " event%s)", read->bytes, findings->event_count,
+                      text_plural(findings->event_count));
+    strbuf_add(&text, ".");
+    emit_prose(output, "summary", incidents ? STYLE_PLAIN : STYLE_GOOD, "", strbuf_text(&text));
+}
+
+static void emit_caveats(struct output *output, const struct findings *findings, const struct log_statistics *read)
+{
+    if (read->unrecognized || read->unreadable || !findings->incident_count)
+        emit_gap(output);
+    if (read->unreadable)
+        emit_text(output, STYLE_WARNING, "%" PRIu64 " file%s could not be read to the end.", read->unreadable,
+                  text_plural(read->unreadable));
+    if (read->unrecognized)
+        emit_text(output, STYLE_FAINT, "%" PRIu64 " RDMA line%s matched no rule; --unrecognized lists such lines.",
+                  read->unrecognized, text_plural(read->unrecognized));
+    if (findings->incident_count || !read->lines)
+        return;
+    if (findings->unrelated_count)
+        emit_text(output, STYLE_PLAIN, "Nothing ties %" PRIu64 " other error%s to RDMA; --events lists them.",
+                  findings->unrelated_count, text_plural(findings->unrelated_count));
+    emit_text(output, STYLE_FAINT,
+              "Silence is no proof: drivers do not log a lost peer or a timeout. If a job failed, read its own output "
+              "too, and run 'rdmadiag doctor'.");
+}
+
+void report_log(struct output *output, const struct findings *findings, const struct log_statistics *read,
+                bool every_detail)
+{
+    emit_begin(output);
+    emit_headline(output, findings, read);
+    report_findings(output, findings, every_detail);
+    emit_caveats(output, findings, read);
+    const struct {
+        const char *key;
+        uint64_t value;
+    } counts[] = {
+        {"unrecognized", read->unrecognized},
+        {"files", read->files},
+        {"unreadable", read->unreadable},
+        {"lines", read->lines},
+        {"bytes", read->bytes},
+        {"events", findings->event_count},
+        {"hosts", findings->host_count},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+        emit_int(output, counts[i].key, NULL, some_int((int64_t)counts[i].value));
+    emit_end(output);
+}
+
+void report_unrecognized(struct output *output, const struct event *line)
+{
+    AUTO_FREE char *place = xasprintf("%s:%" PRId64 ": ", text_or(line->file, ""), line->line.value);
+    emit_line_begin(output);
+    emit_record(output, &event_record, line);
+    emit_verbatim(output, NULL, STYLE_PLAIN, place, line->text);
+    emit_line_end(output);
+}

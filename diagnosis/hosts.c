@@ -1,0 +1,155 @@
+#include "diagnosis/hosts.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { KEY_SIZE = 128, MOST_HOSTS = 65536, MOST_ADDRESSES = 1024 * 1024 };
+
+/* Marks an address that two hosts claim, such as that of a container bridge. */
+static const struct host shared_address;
+
+void hosts_deinit(struct hosts *hosts)
+{
+    for (size_t i = 0; i < hosts->all.count; i++) {
+        struct host *host = hosts->all.items[i];
+        for (size_t j = 0; j < host->episodes.count; j++)
+            episode_destroy(host->episodes.items[j]);
+        free(host->episodes.items);
+        boot_release(host->boot);
+    }
+    free(hosts->all.items);
+    map_deinit(&hosts->by_name);
+    map_deinit(&hosts->by_address);
+    map_deinit(&hosts->by_stated_address);
+    map_deinit(&hosts->by_file);
+    arena_deinit(&hosts->arena);
+}
+
+/* node01.example.com and NODE01 are one host. */
+static const char *name_key(const char *name, char key[KEY_SIZE])
+{
+    bool is_address = !name[strspn(name, "0123456789.")];
+    size_t length = 0;
+    for (; name[length] && (is_address || name[length] != '.') && length < KEY_SIZE - 1; length++)
+        key[length] = (char)tolower((unsigned char)name[length]);
+    key[length] = '\0';
+    return key;
+}
+
+/* One spelling for an address, so that a RoCE GID equals the IP address that it is made of. NULL for a name. */
+static const char *address_key(const char *address, char key[KEY_SIZE])
+{
+    struct in6_addr binary;
+    if (inet_pton(AF_INET6, address, &binary) == 1) {
+        if (IN6_IS_ADDR_V4MAPPED(&binary))
+            return inet_ntop(AF_INET, &binary.s6_addr[12], key, KEY_SIZE);
+        return inet_ntop(AF_INET6, &binary, key, KEY_SIZE);
+    }
+    int64_t lid;
+    if (text_starts(address, "lid:") && text_to_int(address + strlen("lid:"), 0, &lid)) {
+        snprintf(key, KEY_SIZE, "lid:%lld", (long long)lid);
+        return key;
+    }
+    return inet_pton(AF_INET, address, &binary) == 1 ? address : NULL;
+}
+
+static struct map_entry *file_entry(struct hosts *hosts, const char *file)
+{
+    struct map *files = &hosts->by_file;
+    if (!files->entries.count || strcmp(files->entries.items[hosts->latest_file].key, file) != 0) {
+        const char *value = (const char *)map_slot(files, file);
+        hosts->latest_file = (size_t)(value - (const char *)files->entries.items) / sizeof(struct map_entry);
+    }
+    return &files->entries.items[hosts->latest_file];
+}
+
+static struct host *add_host(struct hosts *hosts, const char *file)
+{
+    struct host *host = arena_alloc(&hosts->arena, sizeof(*host));
+    *host = (struct host){.file = file, .index = hosts->all.count};
+    *ARRAY_PUSH(&hosts->all) = host;
+    return host;
+}
+
+static struct host *named_host(struct hosts *hosts, const char *name, const struct map_entry *file)
+{
+    struct host *latest = file->value;
+    char key[KEY_SIZE];
+    struct host *host = map_get(&hosts->by_name, name_key(name, key));
+    if (host || (latest && hosts->all.count >= MOST_HOSTS))
+        return host ? host : latest;
+    host = latest && !latest->name ? latest : add_host(hosts, file->key);
+    host->name = arena_strdup(&hosts->arena, name);
+    *map_slot(&hosts->by_name, key) = host;
+    return host;
+}
+
+static void learn_address(struct hosts *hosts, const char *address, struct host *host)
+{
+    if (map_get(&hosts->by_address, address) == host || hosts->by_address.entries.count >= MOST_ADDRESSES)
+        return;
+    char key[KEY_SIZE];
+    void **owner = map_slot(&hosts->by_address, text_or(address_key(address, key), address));
+    *owner = !*owner || *owner == host ? host : (void *)&shared_address;
+}
+
+struct host *hosts_place(struct hosts *hosts, const struct event *event, const char **file)
+{
+    struct map_entry *entry = file_entry(hosts, text_or(event->file, ""));
+    struct host *host = entry->value;
+    if (event->host && !(host && text_equal(host->name, event->host)))
+        host = named_host(hosts, event->host, entry);
+    else if (!host)
+        host = add_host(hosts, entry->key);
+    entry->value = host;
+    if (event->local)
+        learn_address(hosts, event->local, host);
+    *file = entry->key;
+    return host;
+}
+
+void hosts_state_address(struct hosts *hosts, const char *address, const char *name)
+{
+    char key[KEY_SIZE];
+    *map_slot(&hosts->by_stated_address, text_or(address_key(address, key), address)) =
+        arena_strdup(&hosts->arena, name);
+}
+
+const char *hosts_label(const struct hosts *hosts, const struct host *host)
+{
+    return host->name || hosts->all.count < 2 || !*host->file ? host->name : host->file;
+}
+
+/* Without host names in the lines, logs are commonly saved as node17.log or node17/dmesg. */
+static const struct host *host_with_file_named(const struct hosts *hosts, const char *name)
+{
+    for (size_t i = 0; i < hosts->all.count; i++) {
+        const struct host *host = hosts->all.items[i];
+        const char *at = host->name ? NULL : strstr(host->file, name);
+        if (at && (at == host->file || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[strlen(name)]))
+            return host;
+    }
+    return NULL;
+}
+
+const char *hosts_resolve(const struct hosts *hosts, const char *address, const struct host **host)
+{
+    char buffer[KEY_SIZE];
+    const char *key = address_key(address, buffer);
+    const char *name = map_get(&hosts->by_stated_address, text_or(key, address));
+    if (!name && key) {
+        *host = map_get(&hosts->by_address, key);
+        if (*host == &shared_address)
+            *host = NULL;
+        return *host ? hosts_label(hosts, *host) : NULL;
+    }
+    name = text_or(name, address);
+    *host = map_get(&hosts->by_name, name_key(name, buffer));
+    if (!*host && *name && hosts->by_name.entries.count < hosts->all.count)
+        *host = host_with_file_named(hosts, name);
+    return *host ? text_or(hosts_label(hosts, *host), name) : name;
+}

@@ -1,0 +1,28 @@
+/* How much one event says about what broke. */
+#pragma once
+
+#include "model/event.h"
+
+/* From SIGNIFICANCE_ECHO on, a greater value makes a better trigger. */
+enum significance {
+    SIGNIFICANCE_IDENTITY,
+    SIGNIFICANCE_BACKGROUND, /* holds until replaced: the job's phase, GPUDirect in use */
+    SIGNIFICANCE_HARMLESS,
+    SIGNIFICANCE_RECOVERY,
+    SIGNIFICANCE_CONTEXT, /* no failure of RDMA, but it may explain one */
+    SIGNIFICANCE_ECHO,    /* follows any failure */
+    SIGNIFICANCE_VAGUE,   /* something failed, and the line does not say why */
+    SIGNIFICANCE_CRASH,
+    SIGNIFICANCE_ERROR,
+    SIGNIFICANCE_ROOT, /* beneath RDMA: the link, the IOMMU, the adapter */
+    SIGNIFICANCE_BUS,  /* beneath the adapter */
+};
+
+/* The layers that break and recover apart from each other. */
+enum layer { LAYER_CONNECTION = 1, LAYER_LINK = 2, LAYER_ADAPTER = 4 };
+
+enum significance event_significance(const struct event *event);
+enum layer event_layer(const struct event *event);
+bool event_is_link_down(const struct event *event);
+/* An orderly close, which healthy connections end with too. */
+bool event_is_disconnect(const struct event *event);
