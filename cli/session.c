@@ -1,8 +1,11 @@
 #include "cli/session.h"
 
+#include <stdlib.h>
+
 void session_deinit(struct session *session)
 {
     session_open(session, (struct open_source){0});
+    free(session->last_replay);
 }
 
 void session_open(struct session *session, struct open_source source)

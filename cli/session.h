@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+struct scenario;
 struct state;
 
 /* What state commands read in place of this host: a snapshot, a sosreport, a vmcore or a paused replay. */
@@ -17,7 +18,8 @@ struct session {
     bool in_shell;    /* commands come from a prompt or a script, so standard input is not theirs */
     bool interactive; /* from a prompt */
     bool leaving;
-    struct open_source source; /* zeroed for this host */
+    struct scenario *last_replay; /* on the heap; what step and run start when no replay is paused */
+    struct open_source source;    /* zeroed for this host */
 };
 
 void session_deinit(struct session *session);
