@@ -15,7 +15,7 @@ PROGRAM_LIBS = librdmadiag.a $(DEPENDENCIES_LIBS) -lm
 bin_PROGRAMS = rdmadiag
 rdmadiag_SOURCES = cli/main.c
 rdmadiag_LDADD = $(librdmadiag_a_OBJECTS) $(DEPENDENCIES_LIBS) -lm
-rdmadiag_LDFLAGS = -Wl,--as-needed
+rdmadiag_LDFLAGS = -Wl,--as-needed -no-pie -Wl,--warn-unresolved-symbols
 EXTRA_rdmadiag_DEPENDENCIES = librdmadiag.a
 
 # A test program is built from the .c file of its own name. Fuzzers are noinst_PROGRAMS.

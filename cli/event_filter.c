@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "diagnosis/moment.h"
@@ -22,7 +22,7 @@ static bool parse_age(const char *text, struct wall_time *moment)
     AUTO_FREE char *unit = xstrndup(rest, strlen(rest) - (text_ends(rest, " ago") ? strlen(" ago") : 0));
     for (size_t i = 0; amount > 0 && i < ARRAY_SIZE(units); i++)
         if (text_in_words(unit, units[i].names))
-            *moment = wall_time_from_epoch((double)time(NULL) - amount * units[i].seconds);
+            *moment = wall_time_from_epoch(clock_epoch() - amount * units[i].seconds);
     return moment->known;
 }
 

@@ -2,18 +2,16 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 enum { LONGEST_NAME = 36 };
 
 void progress_update(struct progress *progress, const char *file, const struct log_statistics *read)
 {
-    struct timespec clock = {0};
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
-    double now = (double)clock.tv_sec + (double)clock.tv_nsec / 1e9;
+    double now = clock_steady();
     if (progress->next_at == 0)
         progress->next_at = now + 1;
     if (now < progress->next_at)

@@ -3,26 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 /* Under a storm the buffer never runs dry, so one call reads no more than the largest usual buffer. */
 enum { LONGEST_RECORD = 8192, MOST_PER_CALL = 32 * 1024 * 1024 };
 
-static double clock_seconds(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void identify_boot(struct kmsg *kmsg)
 {
     gethostname(kmsg->host, sizeof(kmsg->host) - 1);
-    /* Like the log's own clock, CLOCK_MONOTONIC stands still during suspend. */
-    kmsg->boot_time = clock_seconds(CLOCK_REALTIME) - clock_seconds(CLOCK_MONOTONIC);
+    kmsg->boot_time = clock_epoch() - clock_steady();
     AUTO_STRBUF struct strbuf id = {0};
     struct error unavailable;
     if (file_read("/proc/sys/kernel/random/boot_id", sizeof(kmsg->boot_id) - 1, &id, &unavailable))
