@@ -1,0 +1,24 @@
+/* Taking apart "Label: value" text, as procfs and most tools print it. All of these take NULL. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/optional.h"
+
+struct word_list {
+    const char **items;
+    size_t count;
+};
+
+/* Cuts the next line off `rest`, in place and without its trailing blanks. NULL at the end. */
+char *lines_next(char **rest);
+/* What follows `label`, when the line starts with it. Blanks before either are skipped. */
+const char *line_after(const char *line, const char *label);
+/* The same for the first such line of `text`. */
+char *lines_find(const char *text, const char *label, struct arena *arena);
+/* The parts of `text` between any of `separators`; none is empty. */
+struct word_list line_split(const char *text, const char *separators, struct arena *arena);
+/* The word after the first `word`, in blank-separated text. */
+const char *line_word_after(const char *text, const char *word, struct arena *arena);
+/* The number that `text` starts with: decimal, or hex after "0x". */
+struct opt_int line_int(const char *text);
+struct opt_real line_real(const char *text);
