@@ -1,0 +1,17 @@
+/* A prediction beside what really happened: in a log, or on scratch devices. */
+#pragma once
+
+#include "cli/report/output.h"
+#include "replay/reconstruction.h"
+
+struct live_result {
+    const struct scenario *asked; /* before it was fitted to Soft-RoCE */
+    const struct timeline *observed;
+    struct outcome outcome;
+    bool same_order;
+};
+
+void report_live_result(struct output *output, const struct outcome *predicted, const struct live_result *result,
+                        const struct comparison *comparison);
+void report_reconstruction(struct output *output, const struct reconstruction *reconstruction,
+                           const struct comparison *comparison);

@@ -1,0 +1,77 @@
+#include "cli/scenario_options.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/options.h"
+#include "model/scenario_file.h"
+#include "replay/bundled.h"
+
+static bool read_operand(const struct invocation *call, const char *name, struct scenario *scenario,
+                         struct error *error)
+{
+    const struct bundled_scenario *bundled = bundled_scenario_find(name);
+    if (bundled)
+        return scenario_parse(scenario, name, bundled->text, strlen(bundled->text), error);
+    if (text_equal(name, "-") && call->session->in_shell)
+        return FAIL(error, ERROR_USAGE, "standard input holds the commands here; give the scenario as a file");
+    if (text_equal(name, "-") || strchr(name, '/') || access(name, F_OK) == 0)
+        return scenario_read(scenario, name, error);
+
+    struct suggestion suggestion = {.typed = name};
+    for (bundled = bundled_scenarios; bundled->name; bundled++)
+        suggestion_offer(&suggestion, bundled->name);
+    return FAIL(error, ERROR_ABSENT, "%s: no such file or bundled scenario; %s%s", name,
+                suggestion.best ? "the nearest is " : "see 'replay --list'", text_or(suggestion.best, ""));
+}
+
+static bool apply_assignment(const char *assignment, struct scenario *scenario, struct error *error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return FAIL(error, ERROR_USAGE, "--set is '%s'; expected NAME=VALUE, such as ctrl_loss_tmo=60", assignment);
+    AUTO_FREE char *name = xstrndup(assignment, (size_t)(equals - assignment));
+    return scenario_set(scenario, name, equals + 1, 0, error) || FAIL_WITHIN(error, "--set");
+}
+
+bool scenario_from_options(const struct invocation *call, struct scenario *scenario, struct error *error)
+{
+    static const char *const names[] = {"provider", "ulp", "timeout", "retry", "outstanding"};
+    if (call->operands.count && !read_operand(call, call->operands.items[0], scenario, error))
+        return false;
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        const char *value = option_text(call, names[i]);
+        if (value && !scenario_set(scenario, names[i], value, 0, error))
+            return FAIL_WITHIN(error, "--%s", names[i]);
+    }
+    const char *assignment;
+    for (size_t i = 0; (assignment = option_text_at(call, "set", i)); i++)
+        if (!apply_assignment(assignment, scenario, error))
+            return false;
+    /* The title may tell of what was just changed. */
+    if (option_given(call, "set") || option_given(call, "provider") || option_given(call, "ulp"))
+        scenario->title[0] = '\0';
+    return true;
+}
+
+bool faults_from_options(const struct invocation *call, struct scenario *scenario, struct error *error)
+{
+    const char *kind = option_text(call, "fault");
+    const char *outage = option_text(call, "outage");
+    if (!kind && !outage)
+        return true;
+    struct fault fault = scenario->fault_count ? scenario->faults[0] : (struct fault){.duration = INFINITY};
+    if (kind && !fault_kind_parse(kind, &fault.kind, error))
+        return FAIL_WITHIN(error, "--fault");
+    if (outage && !duration_parse(outage, &fault.duration, error))
+        return FAIL_WITHIN(error, "--outage");
+    if (kind)
+        fault.times = 0;
+    if (kind || fault.period <= fault.duration)
+        fault.period = 0;
+    scenario->title[0] = '\0';
+    scenario->fault_count = 0;
+    return scenario_add_fault(scenario, fault, error) || FAIL_WITHIN(error, "--outage");
+}
