@@ -2,8 +2,8 @@
 
 #include <arpa/inet.h>
 #include <math.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "live/scratch_qp.h"
 
@@ -24,16 +24,9 @@ struct trial {
     double posted_at;
 };
 
-static double monotonic_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static double elapsed(const struct trial *trial)
 {
-    return monotonic_seconds() - trial->origin;
+    return clock_steady() - trial->origin;
 }
 
 static void report(const struct trial *trial, struct event event)
@@ -69,8 +62,8 @@ static bool probe_path(struct trial *trial, struct error *error)
         !scratch_qp_post_requests(trial->ends, REQUEST_WRITE, 1, error))
         return false;
     struct ibv_wc completion = {.status = IBV_WC_GENERAL_ERR};
-    double deadline = monotonic_seconds() + PROBE_SECONDS;
-    while (ibv_poll_cq(trial->ends[SCRATCH_LOCAL].cq, 1, &completion) == 0 && monotonic_seconds() < deadline) {
+    double deadline = clock_steady() + PROBE_SECONDS;
+    while (ibv_poll_cq(trial->ends[SCRATCH_LOCAL].cq, 1, &completion) == 0 && clock_steady() < deadline) {
         if (interrupt_pending())
             return FAIL(error, ERROR_INTERRUPTED, "interrupted");
         scratch_qp_wait(&trial->ends[SCRATCH_LOCAL], PROBE_SECONDS);
@@ -115,7 +108,7 @@ static bool change_path(struct trial *trial, double due, struct error *error)
         return false;
     trial->faults = faults;
     if (due == 0)
-        trial->origin = monotonic_seconds();
+        trial->origin = clock_steady();
     for (enum fault_kind kind = 0; kind < FAULT_KIND_COUNT; kind++)
         if ((before ^ faults) & FAULT_BIT(kind))
             report(trial, fault_event(kind, faults & FAULT_BIT(kind)));

@@ -52,7 +52,7 @@ static void report_rows(struct output *output, const struct comparison *comparis
         if (row->predicted.event)
             strbuf_add(&label, row->predicted.event->meaning);
         else
-            event_describe(row->actual.event, &label);
+            describe_event(row->actual.event, &label);
         add_sighting(table, &row->predicted);
         add_sighting(table, &row->actual);
         table_add(table, STYLE_WARNING, text_or(words[row->difference], ""));
