@@ -95,8 +95,8 @@ static void complete(struct machine *machine, enum qp_role role, enum event_side
     if (status == WC_SUCCESS)
         return;
     if (status != WC_WR_FLUSH_ERR && machine->provider->logs_failed_sends && !machine_is_6_1(machine))
-        machine_log(machine, "%s: qp#%" PRId64 " make_send_cqe: non-flush error status = %d",
-                    machine->provider->device, event.qpn.value, status);
+        machine_log(machine, "%s: qp#%" PRId64 " make_send_cqe: non-flush error status = %d", machine->provider->device,
+                    event.qpn.value, status);
     if (machine->protocol->completion_failed)
         machine->protocol->completion_failed(machine, role, &event);
 }

@@ -6,6 +6,7 @@
 #include "cli/report/replay_comparison.h"
 #include "cli/report/timeline.h"
 #include "cli/scenario_options.h"
+#include "cli/site_file.h"
 #include "decoders/log/decoder.h"
 #include "diagnosis/diagnosis.h"
 #include "replay/bundled.h"
@@ -145,7 +146,8 @@ static enum exit_status run_replay(struct invocation *call)
     if (!scenario_from_options(call, &scenario, &error))
         return command_failed(&error);
     if (option_given(call, "from-log")) {
-        struct diagnosis *diagnosis = diagnosis_create();
+        CLEANUP(site_deinit) struct site site = site_file_load();
+        struct diagnosis *diagnosis = diagnosis_create(&site);
         enum exit_status status = replay_incident(call, &scenario, diagnosis);
         diagnosis_destroy(diagnosis);
         return status;
