@@ -1,0 +1,86 @@
+#include "decoders/log/collectors/draft.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum { LONGEST_TEXT = 16384, LONGEST_DETAIL = 512 };
+
+/* A serial console takes a few seconds over a long report. */
+static const double LONGEST_REPORT_SECONDS = 5;
+
+static void store(struct draft *draft, const struct event *event)
+{
+    struct arena arena = {0};
+
+    draft->event = event_copy(event, &arena);
+    arena_deinit(&draft->arena);
+    draft->arena = arena;
+}
+
+void draft_add(struct draft *draft, const struct event *more)
+{
+    AUTO_STRBUF struct strbuf text = {0};
+    struct event event = draft->event ? *draft->event : *more;
+
+    if (draft->event)
+        strbuf_add(&text, event.text);
+    if ((!draft->event || more->line.value != draft->last_line) && text.length < LONGEST_TEXT) {
+        if (draft->event)
+            strbuf_add_char(&text, '\n');
+        strbuf_append(&text, more->text, strnlen(more->text, LONGEST_TEXT));
+    }
+    record_fill(&event_record, &event, more);
+    event.text = strbuf_text(&text);
+    draft->last_line = more->line.value;
+    store(draft, &event);
+}
+
+void draft_add_detail(struct draft *draft, const char *clause)
+{
+    const char *detail = draft->event->detail;
+
+    if (!detail)
+        draft->event->detail = arena_strdup(&draft->arena, clause);
+    else if (strlen(detail) < LONGEST_DETAIL)
+        draft->event->detail = arena_printf(&draft->arena, "%s, %s", detail, clause);
+}
+
+void draft_discard(struct draft *draft)
+{
+    arena_deinit(&draft->arena);
+    *draft = (struct draft){0};
+}
+
+void draft_emit(struct draft *draft, struct collection *collection)
+{
+    if (draft->event)
+        collection_emit(collection, draft->event);
+    draft_discard(draft);
+}
+
+bool draft_is_recent(const struct draft *draft, const struct event *line)
+{
+    return !draft->event->uptime.known || !line->uptime.known ||
+           line->uptime.value - draft->event->uptime.value <= LONGEST_REPORT_SECONDS;
+}
+
+bool draft_is_about(const struct draft *draft, const struct event *line)
+{
+    /* Old drivers, and people who trim what they paste, leave the address off some lines. */
+    return draft->event && draft_is_recent(draft, line) &&
+           (!draft->event->pci || !line->pci || text_equal(draft->event->pci, line->pci));
+}
+
+size_t draft_for_device(const struct draft drafts[DEVICE_DRAFT_COUNT], const struct event *line)
+{
+    size_t oldest = 0;
+
+    for (size_t i = 0; i < DEVICE_DRAFT_COUNT; i++) {
+        if (draft_is_about(&drafts[i], line))
+            return i;
+        if (drafts[i].last_line < drafts[oldest].last_line)
+            oldest = i;
+    }
+    return oldest;
+}

@@ -1,0 +1,43 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "decoders/log/rules/kernel.h"
+#include "vendor_tables/statuses.h"
+#include "vendor_tables/vendor_codes.h"
+
+bool only_failed_completion(struct rule_match *match)
+{
+    return !opt_is(match->event.wc_status, WC_SUCCESS);
+}
+
+bool status_from_own_syndrome(struct rule_match *match)
+{
+    struct event *event = &match->event;
+
+    event->wc_status = status_from_syndrome(event->driver, event->syndrome.value, event->side);
+    return true;
+}
+
+bool split_cm_status(struct rule_match *match)
+{
+    int64_t status = match->numbers[0].value;
+
+    if (status > 0 && text_equal(match->event.event, "REJECTED"))
+        match->event.reject_reason = some_int(status);
+    else if (status < 0 && status > INT64_MIN)
+        match->event.error_number = some_int(-status);
+    return true;
+}
+
+bool only_failure_words(struct rule_match *match)
+{
+    static const char *const words[] = {
+        "fail",      "error",   " err ",   "unable to",  "cannot",   "can't",       "could not", "couldn't",
+        "timed out", "timeout", "invalid", "unexpected", "too many", "unsupported", "illegal",   "overflow",
+    };
+
+    for (size_t i = 0; match->event.detail && i < ARRAY_SIZE(words); i++)
+        if (strcasestr(match->event.detail, words[i]))
+            return true;
+    return false;
+}

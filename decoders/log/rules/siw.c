@@ -1,0 +1,56 @@
+/* Soft-iWARP. */
+#include "decoders/log/rules/kernel.h"
+
+static const struct log_rule rules[] = {
+    {.id = "siw.terminate",
+     .template = "siw: got TERMINATE. {detail:=layer {:d}, type {:d}, code {:d}}",
+     .kind = EVENT_DRIVER,
+     .symptom = SYMPTOM_PEER_CLOSED,
+     .meaning = "the peer ended the connection with an iWARP Terminate, so the error is in its log",
+     .sample = "siw: got TERMINATE. layer 1, type 2, code 2",
+     .near_miss = "siw: got TERM"},
+    {.id = "siw.crc",
+     .template = "siw: crc error. {detail:rest}",
+     .kind = EVENT_DRIVER,
+     .symptom = SYMPTOM_DATA_CORRUPT,
+     .meaning = "a frame arrived with a wrong checksum",
+     .sample = "siw: crc error. in: 1a2b3c4d, own 4d3c2b1a, op 0",
+     .near_miss = "siw: crc enabled"},
+    {.id = "siw.bad-stag",
+     .template = "{|siw: fastreg: {detail:rest}|siw: [QP {:d}]: {detail:={|rresp|write} stag: {:rest}}}",
+     .kind = EVENT_DRIVER,
+     .symptom = SYMPTOM_BAD_KEY,
+     .meaning = "an STag is not valid for the operation",
+     .sample = "siw: fastreg: STag 0x00a1b200 already valid",
+     .near_miss = "siw: fastreg"},
+    {.id = "siw.protocol",
+     .template =
+         "{|siw: [QP {:d}]{|:|,} {detail:={|rresp|write off|send m|invalid ddp|rreq with|IRQ exceeded|ORQ empty|no "
+         "ORQE|proc RRESP}{:rest}}|siw: received {detail:={|ddp version|rdmap version|unknown packet}{:rest}}}",
+     .kind = EVENT_DRIVER,
+     .symptom = SYMPTOM_PROTOCOL_ERROR,
+     .meaning = "the peer broke the iWARP protocol",
+     .sample = "siw: [QP 3]: send msn: 5 != 4",
+     .near_miss = "siw: [QP 3] does not exist"},
+    {.id = "siw.attach-failed",
+     .template = "{|SoftIWARP attach failed. Error:|siw: device registration error} {errno:d}",
+     .kind = EVENT_DRIVER,
+     .symptom = SYMPTOM_PROBE_FAILED,
+     .meaning = "the Soft-iWARP device could not be created",
+     .sample = "siw: device registration error -23",
+     .near_miss = "SoftiWARP attached"},
+    {.id = "siw.loaded",
+     .template = "SoftiWARP attached",
+     .kind = EVENT_IDENTITY,
+     .sample = "SoftiWARP attached",
+     .near_miss = "SoftiWARP detached"},
+};
+
+const struct log_rule_set siw_rules = {
+    .name = "siw",
+    LOG_RULES(rules),
+    .fields = "driver=siw",
+    .source = "Linux 6.12 drivers/infiniband/sw/siw/",
+    .context = "[QP {qpn:d}]",
+    LOG_MARKERS("siw: [QP "),
+};

@@ -1,0 +1,58 @@
+/* Shared Memory Communications over RDMA. */
+#include "decoders/log/rules/kernel.h"
+
+#define GROUP "SMC-R lg {:name} {?net {:d} }"
+
+static const struct log_rule rules[] = {
+    {.id = "smc.link-added",
+     .template = GROUP "link added: {:any}ibdev {device:name}, ibport {port:d}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_CONNECTED,
+     .meaning = "a link joined the link group",
+     .sample = "smc: SMC-R lg 00000100 net 1 link added: id 00000101, peerid 00000201, ibdev mlx5_0, ibport 1",
+     .near_miss = "smc: SMC-R lg 00000100 net 1 link removed: id 00000101, peerid 00000201, ibdev mlx5_0, ibport 1"},
+    {.id = "smc.link-removed",
+     .template = GROUP "link removed: {?{:any}ibdev {device:name}, ibport {port:d}}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_DISCONNECTED,
+     .meaning = "a link left the link group, which also happens when the group is idle",
+     .generic = true,
+     .sample = "smc: SMC-R lg 00000100 net 1 link removed: id 00000101, peerid 00000201, ibdev mlx5_0, ibport 1",
+     .near_miss = "smc: SMC-R lg 00000100 net 1 link added: id 00000101, peerid 00000201, ibdev mlx5_0, ibport 1"},
+    {.id = "smc.state",
+     .template = GROUP "state changed: {detail:name}",
+     .kind = EVENT_TRANSPORT,
+     .meaning = "the link group's redundancy changed",
+     .generic = true,
+     .sample = "smc: SMC-R lg 00000100 net 1 state changed: SINGLE, pnetid NET1",
+     .near_miss = "smc: SMC-R lg 00000100 net 1 state unknown"},
+    {.id = "smc.protocol",
+     .template = GROUP "{detail:={|LLC protocol violation|dropped {|parallel|unexpected} LLC msg}{:rest}}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_PROTOCOL_ERROR,
+     .meaning = "the peer sent a link control message out of turn",
+     .sample = "smc: SMC-R lg 00000100 net 1 LLC protocol violation: llc_type 2",
+     .near_miss = "smc: SMC-R lg 00000100 net 1 LLC ok"},
+    {.id = "smc.device",
+     .template = "smc: adding ib device {device:name} with port count",
+     .kind = EVENT_IDENTITY,
+     .sample = "smc: adding ib device mlx5_0 with port count 1",
+     .near_miss = "smc: adding smcd device 0000:00:00.0 with pnetid NET1"},
+    {.id = "smc.device-removed",
+     .template = "smc: removing ib device {device:name}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_ADMIN_DOWN,
+     .meaning = "an RDMA device was removed",
+     .generic = true,
+     .sample = "smc: removing ib device mlx5_0",
+     .near_miss = "smc: removing smcd device 0000:00:00.0"},
+};
+
+const struct log_rule_set smc_rules = {
+    .name = "smc",
+    LOG_RULES(rules),
+    .fields = "ulp=smc",
+    .source = "Linux 6.12 net/smc/",
+    .context = "SMC-R lg {connection:name}",
+    LOG_MARKERS("smc: SMC-R"),
+};
