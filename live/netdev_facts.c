@@ -11,19 +11,6 @@
 
 enum { DEEPEST_STACK = 8 };
 
-/* The first netdev of the port's PCI function that is for this port; on InfiniBand, the IPoIB interface. */
-static const char *find_netdev(const struct tree *tree, const struct state_port *port, struct arena *scratch)
-{
-    const char *place = arena_printf(scratch, "/sys/class/infiniband/%s/device/net", text_or(port->device, ""));
-    struct tree_names names = tree_names(tree, scratch, "%s", place);
-    for (size_t i = 0; i < names.count; i++) {
-        struct opt_int index = tree_int(tree, "%s/%s/dev_port", place, names.items[i]);
-        if (port->port.value > 0 && opt_is(index, port->port.value - 1))
-            return names.items[i];
-    }
-    return NULL;
-}
-
 /* sos copies this file and not the bond's sysfs directory. */
 static void read_bond_report(const struct tree *tree, struct state *state, const char *bond, struct arena *scratch)
 {
@@ -77,12 +64,8 @@ static void read_layout(const struct tree *tree, struct state *state, struct are
     struct tree_names bonds = tree_names(tree, scratch, "/proc/net/bonding");
     for (size_t i = 0; i < bonds.count; i++)
         read_bond_report(tree, state, bonds.items[i], scratch);
-    for (size_t i = 0; i < state->ports.count; i++) {
-        const struct state_port *port = state->ports.items[i];
-        if (!port->netdev)
-            fact_set(state, port_subject(port, scratch), FACT_NETDEV, find_netdev(tree, port, scratch));
-        read_stack(tree, state, port_netdev(state, port, scratch), scratch);
-    }
+    for (size_t i = 0; i < state->ports.count; i++)
+        read_stack(tree, state, state->ports.items[i]->netdev, scratch);
 }
 
 static void read_netdev(const struct tree *tree, struct state *state, const char *netdev, struct arena *scratch)
@@ -101,7 +84,7 @@ void netdev_facts_read(const struct tree *tree, struct state *state, bool ask_ke
     CLEANUP(arena_deinit) struct arena scratch = {0};
     read_layout(tree, state, &scratch);
     for (size_t i = 0; i < state->ports.count; i++) {
-        const char *netdev = port_netdev(state, state->ports.items[i], &scratch);
+        const char *netdev = state->ports.items[i]->netdev;
         if (!netdev)
             continue;
         read_netdev(tree, state, netdev, &scratch);

@@ -63,11 +63,6 @@ const char *pid_subject(int64_t pid, struct arena *arena)
     return arena_printf(arena, "pid %" PRId64, pid);
 }
 
-const char *port_netdev(const struct state *state, const struct state_port *port, struct arena *arena)
-{
-    return port->netdev ? port->netdev : fact_text(state, port_subject(port, arena), FACT_NETDEV);
-}
-
 static const char *lowest_netdev(const struct state *state, const char *netdev)
 {
     for (unsigned depth = 0; depth < DEEPEST_STACK && fact_text(state, netdev, FACT_LOWER); depth++)
@@ -83,7 +78,7 @@ const char *netdev_bond(const struct state *state, const char *netdev)
 
 struct word_list port_links(const struct state *state, const struct state_port *port, struct arena *arena)
 {
-    const char *netdev = lowest_netdev(state, port_netdev(state, port, arena));
+    const char *netdev = lowest_netdev(state, port->netdev);
     const char *members = fact_text(state, netdev_bond(state, netdev), FACT_MEMBERS);
     /* Members with RDMA ports of their own carry only their own traffic. A hardware bond has one port for all. */
     for (size_t i = 0; members && text_in_words(netdev, members) && i < state->ports.count; i++) {

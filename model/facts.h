@@ -34,7 +34,6 @@
 #define FACT_VERBS_NODE "verbs_node"
 
 /* Of "DEVICE/PORT" */
-#define FACT_NETDEV "netdev"
 #define FACT_UMAD "umad"
 #define FACT_CM_ROCE_MODE "cm_roce_mode"
 #define FACT_CM_TOS "cm_tos"
@@ -87,8 +86,6 @@ struct word_list fact_words(const struct state *state, const char *subject, cons
 
 const char *port_subject(const struct state_port *port, struct arena *arena);
 const char *pid_subject(int64_t pid, struct arena *arena);
-/* On InfiniBand, its IPoIB interface. */
-const char *port_netdev(const struct state *state, const struct state_port *port, struct arena *arena);
 /* The bond that a netdev is, lies on or belongs to. */
 const char *netdev_bond(const struct state *state, const char *netdev);
 /* The netdevs whose cables carry the port's traffic: those under a VLAN, and a bond's members. */

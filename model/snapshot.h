@@ -4,6 +4,8 @@
 #include "model/state.h"
 
 #define SNAPSHOT_FORMAT "rdmadiag snapshot"
+/* The section of the gap that says that the file itself was damaged or cut short. */
+#define GAP_FILE "file"
 enum { SNAPSHOT_VERSION = 1, SNAPSHOT_SIZE_LIMIT = 1 << 30 };
 
 /* A failed write shows in the stream's error flag. */

@@ -33,6 +33,7 @@ struct reader {
     unsigned whole_parts; /* a bit for each list that was read to its end */
     bool is_snapshot;
     bool has_log;
+    bool damaged;
     int64_t version;
 };
 
@@ -100,6 +101,15 @@ static void skip_damage(struct reader *reader)
     reader->at = reader->size;
 }
 
+/* The section's gap tells whoever uses it; one gap for the whole file tells that the input was bad. */
+static void note_damage(struct reader *reader, const char *section, const struct error *damage)
+{
+    state_add_gap(reader->state, section, reader->name, damage, REMEDY);
+    if (!reader->damaged)
+        state_add_gap(reader->state, GAP_FILE, reader->name, damage, REMEDY);
+    reader->damaged = true;
+}
+
 static const char *part_key(unsigned part)
 {
     return part == PART_LOG ? "kernel_log" : section_types[part].key;
@@ -122,7 +132,7 @@ static bool read_record(struct reader *reader, enum section section, struct json
 static bool read_element(struct reader *reader, unsigned part)
 {
     AUTO_JSON struct json_object *value = NULL;
-    if (!take_value(reader, &value)) {
+    if (!take_value(reader, &value) || peek(reader) == ':') {
         skip_damage(reader);
         return false;
     }
@@ -133,12 +143,12 @@ static bool read_element(struct reader *reader, unsigned part)
     return json_object_is_type(value, json_type_string);
 }
 
-/* Where a list has lost its closing bracket, the next member's key shows that it ended. */
+/* Where a list has lost its closing bracket, the next list's key shows that it ended. */
 static bool at_next_member(struct reader *reader)
 {
     size_t start = reader->at;
     AUTO_JSON struct json_object *key = NULL;
-    bool found = peek(reader) == '"' && take_value(reader, &key) && peek(reader) == ':';
+    bool found = peek(reader) == '"' && take_value(reader, &key) && take(reader, ':') && take(reader, '[');
     reader->at = start;
     return found;
 }
@@ -164,7 +174,7 @@ static bool read_list(struct reader *reader, unsigned part, struct error *error)
         struct error damage;
         error_set(&damage, ERROR_CORRUPT, "%zu damaged record%s in \"%s\", the first at line %zu", damaged,
                   text_plural(damaged), part_key(part), line_at(reader, first_damage));
-        state_add_gap(reader->state, part_key(part), reader->name, &damage, REMEDY);
+        note_damage(reader, part_key(part), &damage);
     }
     reader->whole_parts |= 1U << part;
     return true;
@@ -181,7 +191,7 @@ static bool read_scalar(struct reader *reader, const char *key, struct error *er
         !(parsed &&
           record_read(&state_identity_record, value, &reader->state->identity, &reader->state->arena, &damage))) {
         error_prefix(&damage, "the host's identity is damaged");
-        state_add_gap(reader->state, key, reader->name, &damage, REMEDY);
+        note_damage(reader, key, &damage);
     }
     if (text_equal(key, "format"))
         reader->is_snapshot = text_equal(json_object_get_string(value), SNAPSHOT_FORMAT);
@@ -222,9 +232,9 @@ static void note_missing_parts(struct reader *reader, bool ended)
         error_set(&loss, ERROR_TRUNCATED, "the snapshot is cut short at line %zu", line_at(reader, reader->size));
     for (unsigned part = 0; part < SECTION_COUNT; part++)
         if (!(reader->whole_parts >> part & 1))
-            state_add_gap(reader->state, part_key(part), reader->name, &loss, REMEDY);
+            note_damage(reader, part_key(part), &loss);
     if (!ended || (reader->has_log && !(reader->whole_parts >> PART_LOG & 1)))
-        state_add_gap(reader->state, part_key(PART_LOG), reader->name, &loss, REMEDY);
+        note_damage(reader, part_key(PART_LOG), &loss);
 }
 
 static bool read_document(struct reader *reader, struct error *error)

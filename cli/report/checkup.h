@@ -1,0 +1,13 @@
+/* What doctor found, and what snapshot saved. Both emit into the report's open object. */
+#pragma once
+
+#include "cli/report/output.h"
+#include "diagnosis/checks/checkup.h"
+
+/* Unless `everything` is set, the text folds repeats, passes and checks that could not run. */
+void report_checkup(struct output *output, const struct state *state, const struct checkup *checkup, bool everything);
+void report_saved_snapshot(struct output *output, const struct state *state, const char *path);
+
+/* "node07, Linux 6.1.0, sosreport of 2025-03-01 10:00" */
+void describe_identity(const struct state_identity *identity, struct strbuf *text);
+void emit_identity(struct output *output, const char *key, const struct state_identity *identity);

@@ -1,0 +1,38 @@
+/* Judges a host from its state alone, so that a file gives the same answers as the host itself. */
+#pragma once
+
+#include "model/incident.h"
+#include "model/state.h"
+
+struct site;
+
+/* Ordered: a greater value is worse. */
+enum check_result { CHECK_PASS, CHECK_UNKNOWN, CHECK_WARN, CHECK_FAIL, CHECK_RESULT_COUNT };
+
+struct check_outcome {
+    const char *id;
+    enum check_result result;
+    const char *subject;
+    const char *detail;   /* the evidence */
+    const char *fix;      /* for `unknown`, how to find out; NULL for a pass */
+    const char *instance; /* tells apart the outcomes of one check on one subject; usually NULL */
+};
+
+struct checkup_input {
+    const struct state *state;
+    const struct findings *findings; /* from the state's kernel log; NULL without one */
+    const struct site *site;         /* may be NULL */
+    struct opt_int pid;              /* the process to judge by, in place of the state's own choice */
+};
+
+/* Empty when zeroed. It shares strings with its input. */
+struct checkup {
+    ARRAY_OF(struct check_outcome) outcomes; /* causes before their effects */
+    size_t counts[CHECK_RESULT_COUNT];
+    struct arena arena;
+};
+
+void checkup_run(struct checkup *checkup, const struct checkup_input *input);
+void checkup_deinit(struct checkup *checkup);
+
+const char *check_result_name(enum check_result result);

@@ -1,0 +1,100 @@
+/* What runs over the devices now: QPs and the protocols' connections. */
+#include "diagnosis/checks/check.h"
+
+struct owner_tally {
+    size_t count;
+    const struct state_qp *first;
+};
+
+static bool is_broken(const struct state_qp *qp)
+{
+    return text_in_words(qp->state, "ERR SQE");
+}
+
+static bool waits_for_ever(const struct state_qp *qp)
+{
+    return text_equal(qp->type, "RC") && text_equal(qp->state, "RTS") && opt_is(qp->timeout, 0);
+}
+
+/* The device's QPs that `matches` picks, by owner. Values are struct owner_tally. */
+static void tally_owners(struct exam *exam, bool (*matches)(const struct state_qp *qp), struct map *owners)
+{
+    for (size_t i = 0; i < exam->state->qps.count; i++) {
+        const struct state_qp *qp = exam->state->qps.items[i];
+        if (!text_equal(qp->device, exam->subject) || !matches(qp))
+            continue;
+        const char *owner = text_or(qp->owner, "an unknown owner");
+        void **slot = map_slot(owners, qp->pid.known ? say(exam, "%s (pid %" PRId64 ")", owner, qp->pid.value) : owner);
+        if (!*slot)
+            *slot = arena_memdup(exam->arena, &(struct owner_tally){.first = qp}, sizeof(struct owner_tally));
+        ((struct owner_tally *)*slot)->count++;
+    }
+}
+
+void check_qp_errors(struct exam *exam, const struct state_device *device)
+{
+    CLEANUP(map_deinit) struct map owners = {0};
+    tally_owners(exam, is_broken, &owners);
+    for (size_t i = 0; i < owners.entries.count; i++) {
+        const struct owner_tally *tally = owners.entries.items[i].value;
+        judge(exam, CHECK_WARN,
+              "Find the owner's first failed completion with 'rdmadiag log'; it must reconnect or be restarted.",
+              "%s has %zu QP%s in the error state (%sQPN %" PRId64 "%s%s)", owners.entries.items[i].key, tally->count,
+              text_plural(tally->count), tally->count > 1 ? "first " : "", tally->first->qpn.value,
+              tally->first->peer ? ", to " : "", text_or(tally->first->peer, ""));
+    }
+    if (owners.entries.count || judge_gaps(exam, SECTION_QPS, device->name))
+        return;
+    size_t count = 0;
+    size_t unread = 0;
+    for (size_t i = 0; i < exam->state->qps.count; i++) {
+        const struct state_qp *qp = exam->state->qps.items[i];
+        count += text_equal(qp->device, device->name);
+        unread += text_equal(qp->device, device->name) && !qp->state;
+    }
+    if (unread)
+        judge_lacking(exam, "the state of some QPs");
+    else
+        judge_pass(exam, "no QP is in the error state, of %zu", count);
+}
+
+/* Only a vmcore shows a QP's timeout; the running kernel does not export it. */
+void check_retry_budget(struct exam *exam, const struct state_device *device)
+{
+    CLEANUP(map_deinit) struct map owners = {0};
+    tally_owners(exam, waits_for_ever, &owners);
+    for (size_t i = 0; i < owners.entries.count; i++) {
+        const struct owner_tally *tally = owners.entries.items[i].value;
+        judge(exam, CHECK_WARN, "Give the QPs a timeout; see 'rdmadiag explain timeout 14'.",
+              "%s has %zu QP%s with timeout 0, which waits for ever for a lost packet", owners.entries.items[i].key,
+              tally->count, text_plural(tally->count));
+    }
+    for (size_t i = 0; i < exam->state->qps.count && owners.entries.count == 0; i++) {
+        const struct state_qp *qp = exam->state->qps.items[i];
+        if (qp->timeout.value > 0 && text_equal(qp->device, device->name)) {
+            judge_pass(exam, "every connected QP has a timeout");
+            return;
+        }
+    }
+}
+
+void check_connections(struct exam *exam)
+{
+    const struct state *state = exam->state;
+    size_t broken = 0;
+    for (size_t i = 0; i < state->connections.count; i++) {
+        const struct state_connection *connection = state->connections.items[i];
+        if (!opt_is(connection->healthy, 0))
+            continue;
+        broken++;
+        const char *ulp = text_or(connection->ulp, "RDMA");
+        exam->subject = text_or(connection->name, ulp);
+        /* NFS drops an idle connection, and makes a new one when it needs one. */
+        judge(exam, text_equal(ulp, "nfs") && connection->waiting.value == 0 ? CHECK_WARN : CHECK_FAIL,
+              "Check that the peer is up and reachable; 'rdmadiag dmesg' shows what broke first.",
+              "the %s connection to %s is %s", ulp, text_or(connection->peer, "its peer"),
+              text_or(connection->state, "broken"));
+    }
+    if (!broken && !judge_gaps(exam, SECTION_CONNECTIONS, NULL))
+        judge_pass(exam, "no storage connection is broken, of %zu", state->connections.count);
+}
