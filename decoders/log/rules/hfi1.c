@@ -113,7 +113,7 @@ static const struct log_rule rules[] = {
     {.id = "hfi1.routine",
      .template = UNIT "{|set_link_state: current|physical state changed to|logical state changed to|Downloading "
                       "{:name} firmware|firmware version 0x|do_pcie_gen3_transition|SDMA ({:d}) descq_head|SDMA "
-                      "sdmadesc[|No IntN detected|IRQ{?:} {:d}{?,} |Neighbor Guid}",
+                      "sdmadesc[|No IntN detected|Neighbor Guid}",
      .kind = EVENT_NONE,
      .sample = "hfi1 0000:81:00.0: hfi1_0: set_link_state: current INIT, new ARMED",
      .near_miss = "hfi1 0000:81:00.0: hfi1_0: something new"},

@@ -83,5 +83,5 @@ const struct log_rule_set hns_rules = {
     .fields = "driver=hns",
     .source = "Linux 6.12 drivers/infiniband/hw/hns/",
     .context = "{device:=hns_{:d}}:",
-    LOG_MARKERS("hns3 {:pci} hns_{:d}:", "hns_roce:"),
+    LOG_MARKERS("hns3 0000:{:word} hns_{:d}:", "hns_roce:"),
 };

@@ -109,5 +109,5 @@ const struct log_rule_set irdma_rules = {
     .fields = "driver=irdma",
     .source = "Linux 6.12 drivers/infiniband/hw/irdma/",
     .context = "{|infiniband|{|ice|i40e} {:pci}} {device:name}:",
-    LOG_MARKERS("irdma{:d}:", "i40iw_{:name}: "),
+    LOG_MARKERS("ice 0000:{:word} irdma{:d}:", "i40iw_{:name}: "),
 };
