@@ -1,0 +1,10 @@
+/* The post-mortem report. */
+#pragma once
+
+#include "cli/report/output.h"
+#include "diagnosis/autopsy.h"
+
+/* `verbose` adds to the text what JSON always has: every frame, incident, task, QP and CM ID. */
+void report_autopsy(struct output *output, const struct autopsy *autopsy, bool verbose);
+/* The log alone. In text its gaps go to standard error. */
+void report_kernel_log(struct output *output, const struct state *state);

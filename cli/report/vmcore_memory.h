@@ -1,0 +1,10 @@
+/* The parts of the post-mortem report that come from the dump's memory. Each is silent in text when empty. */
+#pragma once
+
+#include "cli/report/output.h"
+#include "diagnosis/troubles.h"
+#include "model/postmortem.h"
+
+void report_troubles(struct output *output, const struct troubles *troubles, bool verbose);
+void report_ring_errors(struct output *output, const struct postmortem *postmortem, bool verbose);
+void report_blocked_tasks(struct output *output, const struct postmortem *postmortem, bool verbose);

@@ -1,0 +1,32 @@
+/* The connections that were not healthy in a state, each joined from protocol to CM ID to QP to port. */
+#pragma once
+
+#include "model/state.h"
+
+enum { LONG_WAIT_SECONDS = 10 }; /* a third of NVMe's I/O timeout, and far beyond any healthy request */
+
+/* One QP of a connection. Each member may be NULL. */
+struct trouble_path {
+    const struct state_cm_id *cm_id;
+    const struct state_qp *qp;
+    const struct state_port *port;
+};
+
+struct trouble {
+    const struct state_connection *connection; /* NULL for a failed QP that no known protocol owns */
+    const char *name;                          /* "nvme0", "NFS to 192.0.2.1:20049" */
+    const char *problem;                       /* a predicate: "was connecting" */
+    bool stalled;                              /* connected, with requests that had waited long */
+    bool in_kernel;
+    const struct trouble_path *paths; /* the failed ones first */
+    size_t path_count;
+};
+
+struct troubles {
+    ARRAY_OF(struct trouble) list;
+    struct arena arena;
+};
+
+/* `troubles` starts zeroed, and points into `state`. */
+void troubles_find(struct troubles *troubles, const struct state *state);
+void troubles_deinit(struct troubles *troubles);
