@@ -91,10 +91,13 @@ static void note_token(struct oops_state *state, const struct log_line *line, co
     case TOKEN_SYMBOL:
         note_symbol(state, line, token);
         break;
-    case TOKEN_PROGRAM_COUNTER:
     case TOKEN_SUMMARY:
+        state->ended |= state->in_trace;
+        state->fault_due_by = line->origin->line.value + 1;
+        break;
+    case TOKEN_PROGRAM_COUNTER:
         /* Inside a trace, a program counter is where an interrupt or a system call came from. */
-        if (!state->in_trace || state->ended || token->kind == TOKEN_SUMMARY)
+        if (!state->in_trace || state->ended)
             state->fault_due_by = line->origin->line.value + 1;
         break;
     case TOKEN_LINK_REGISTER:

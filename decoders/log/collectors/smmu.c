@@ -41,9 +41,9 @@ static bool on_line(struct collection *collection, const struct log_line *line)
     struct rule_match match;
 
     if (state->decoded || state->words_seen == WORD_COUNT ||
-        !log_line_match(line, line->message, "{|{^}|: }0x{0:x8}{1:x8}{$}", &match))
+        !log_line_match(line, line->message, "{|{^}|: }0x{0:x}{$}", &match))
         return false;
-    uint64_t word = (uint64_t)match.numbers[0].value << 32 | (uint64_t)match.numbers[1].value;
+    uint64_t word = (uint64_t)match.numbers[0].value;
     draft_add(draft, line->origin);
     /* Firmware tables map stream ids to PCI addresses, so the id alone names no device. */
     if (state->words_seen == 0)
