@@ -6,6 +6,8 @@
 #define KERNELS(...) \
     .kernels = (const struct version_range[]){__VA_ARGS__}, \
     .kernel_count = ARRAY_SIZE(((const struct version_range[]){__VA_ARGS__}))
+/* Linux Documentation/admin-guide/nfs/nfs-rdma.rst. It bounds the bugs whose first release is unknown. */
+#define FIRST_NFS_RDMA_CLIENT "2.6.24"
 #define SIGNS(array) .signs = (array), .sign_count = ARRAY_SIZE(array)
 
 static const struct issue_sign shared_cq_signs[] = {
@@ -50,7 +52,7 @@ static const struct known_issue issues[] = {
                    "kernel bug 73211.",
         .keywords = "crash oops tasklet_action rpcrdma_event_process mlx4 unplug",
         .affected = "Linux before 3.16 (the release of the fix is inferred); reported on 3.10.17 with mlx4.",
-        KERNELS({NULL, "3.16"}),
+        KERNELS({FIRST_NFS_RDMA_CLIENT, "3.16"}),
         .ulps = "nfs",
         SIGNS(shared_cq_signs),
         .fix = "Commit fc66448549bb, \"xprtrdma: Split the completion queue\".",
@@ -121,7 +123,7 @@ static const struct known_issue issues[] = {
         .details = "No memory window need be involved. That the two commits close the original report is inferred.",
         .keywords = "FRMR FRWR rkey xprtrdma",
         .affected = "NFS/RDMA clients on ConnectX-2 and ConnectX-3, before Linux 3.17 (inferred).",
-        KERNELS({NULL, "3.17"}),
+        KERNELS({FIRST_NFS_RDMA_CLIENT, "3.17"}),
         .drivers = "mlx4",
         .ulps = "nfs",
         SIGNS(stale_frmr_signs),

@@ -101,8 +101,8 @@ static void report_headline(struct output *output, const struct event *event)
                       text_or(event->operation, "send-queue request"));
     if (event->qpn.known)
         strbuf_printf(&text, " on QP 0x%" PRIx64, event->qpn.value);
-    strbuf_printf(&text, " failed: %s, ", code_text(&wc_statuses, event->wc_status.value));
-    describe_status(&text, event->wc_status.value);
+    strbuf_printf(&text, " failed: %s (status %" PRId64 ")", code_text(&wc_statuses, event->wc_status.value),
+                  event->wc_status.value);
     emit_prose(output, "summary", STYLE_BAD, "", strbuf_text(&text));
 }
 

@@ -59,9 +59,7 @@ static void report_t4_reaction(struct output *output, int64_t t4_error)
     if (reaction.other_when)
         strbuf_printf(&text, "; %s, 0x%04x (%s)", reaction.other_when, reaction.other_terminate,
                       code_text(&terminate_codes, reaction.other_terminate));
-    strbuf_add(&text, text_equal(reaction.async_event, "QP_ACCESS_ERR")
-                          ? ". An incoming WRITE raises QP_REQ_ERR instead."
-                          : ".");
+    strbuf_add(&text, reaction.may_be_write ? ". An incoming WRITE raises QP_REQ_ERR instead." : ".");
     emit_string(output, "async_event", NULL, reaction.async_event);
     emit_int(output, "terminate_code", NULL, some_int(reaction.terminate));
     emit_prose(output, "reaction", STYLE_PLAIN, "  ", strbuf_text(&text));

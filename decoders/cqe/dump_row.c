@@ -110,9 +110,9 @@ static bool read_offset(struct scan scan, struct dump_row *row)
             start--;
         /* "[1234]" is a process, and "name[12]" or "[12]" before a whole row may be one, or a rank. */
         if (start == 0 || scan.text[--start] != '[' || (count > 2 && !marked_hex) ||
-            (!marked_hex && row->size > 4 && !(count == 1 && scan.text[digits] == '0')))
+            (!marked_hex && row->size > 4 && !(count == 1 && scan.text[digits] == '0' && row->unit == 1)))
             return false;
-    } else if (count != 8 && !marked_hex && !(count == 4 && scan.text[digits] == '0')) {
+    } else if (count != 8 && !marked_hex && !(count == 4 && scan.text[digits] == '0' && row->unit == 1)) {
         return false; /* "12:" is srun's label for a task */
     }
     if (count == 0 || count > 8 || (!bracketed && start > 0 && is_word_character(scan.text[start - 1])))

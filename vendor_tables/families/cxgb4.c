@@ -59,12 +59,12 @@ const struct family family_cxgb4 = {
 
 /* Linux drivers/infiniband/hw/cxgb4: c4iw_ev_dispatch() in ev.c and build_term_codes() in qp.c. */
 static const struct t4_reaction reactions[] = {
-    {0x01, "QP_ACCESS_ERR", 0x0100, 0x0209, ON_INVALIDATE},
-    {0x02, "QP_ACCESS_ERR", 0x0103, 0x0109, ON_INVALIDATE},
-    {0x03, "QP_ACCESS_ERR", 0x0103},
-    {0x04, "QP_ACCESS_ERR", 0x0102},
-    {0x05, "QP_ACCESS_ERR", 0x0104},
-    {0x06, "QP_ACCESS_ERR", 0x0101, 0x1101, ON_TAGGED},
+    {0x01, "QP_ACCESS_ERR", 0x0100, 0x0209, ON_INVALIDATE, .may_be_write = true},
+    {0x02, "QP_ACCESS_ERR", 0x0103, 0x0109, ON_INVALIDATE, .may_be_write = true},
+    {0x03, "QP_ACCESS_ERR", 0x0103, .may_be_write = true},
+    {0x04, "QP_ACCESS_ERR", 0x0102, .may_be_write = true},
+    {0x05, "QP_ACCESS_ERR", 0x0104, .may_be_write = true},
+    {0x06, "QP_ACCESS_ERR", 0x0101, 0x1101, ON_TAGGED, .may_be_write = true},
     {0x07, "QP_ACCESS_ERR", 0x0209},
     {0x08, "QP_ACCESS_ERR", 0x0209},
     {0x09, "DEVICE_FATAL", 0x0000},

@@ -10,6 +10,7 @@ struct t4_reaction {
     int terminate;
     int other_terminate;
     const char *other_when; /* NULL when there is only one */
+    bool may_be_write;      /* the checks of an incoming WRITE give this error */
 };
 
 /* For any failure of the 5-bit status. */

@@ -36,10 +36,17 @@ static const struct syndrome syndromes[] = {
 
 static const struct vendor_code mlx5_codes[] = {
     {CODE(mlx5, 0x05, WR_FLUSH_ERR), FAKED_FLUSH, FROM(SOURCE, LINUX("drivers/infiniband/hw/mlx5/cq.c"))},
-    {CODE(mlx5, 0x32, LOC_PROT_ERR), .usual_hw_syndrome = IS(0x92), .side = SIDE_RESPONDER,
-     .meaning = "A receive could not be placed because its buffer's key is unusable. In one proven case its pages were "
-                "never mapped.",
-     .cause = CAUSE_MEMORY_REGISTRATION, .check = "See that the receive buffer's region still exists and covers it.",
+    {CODE(mlx5, 0x32, LOC_PROT_ERR), .hw_syndrome = IS(0x93),
+     .meaning = "Incoming data could not be placed because the key of its buffer is free, that is, invalidated or not "
+                "yet registered (inferred from the hardware syndrome).",
+     .cause = CAUSE_MEMORY_REGISTRATION,
+     .check = "See whether an invalidation overtook the request, or the request its registration.",
+     FROM(FIELD, LORE("20170620083309.GQ17846@mtr-leonro.local"))},
+    {CODE(mlx5, 0x32, LOC_PROT_ERR), .usual_hw_syndrome = IS(0x92),
+     .meaning = "Incoming data could not be placed because the key of its buffer is unusable. In one proven case the "
+                "pages of a receive were never mapped.",
+     .cause = CAUSE_MEMORY_REGISTRATION,
+     .check = "See that the buffer's region was valid at that moment and covers it.",
      FROM(FIELD, LORE("1762238915-1027590-2-git-send-email-tariqt@nvidia.com"))},
     {CODE(mlx5, 0x33, LOC_PROT_ERR),
      .meaning = "Seen when a READ response was aimed at a local region without LOCAL_WRITE. The request did reach the "
@@ -59,9 +66,9 @@ static const struct vendor_code mlx5_codes[] = {
      .check = "Check ACS on the bridges ('lspci -vvv | grep ACSCtl') and the IOMMU mode, and retry with host memory.",
      FROM(FIELD, GITHUB("NVIDIA/nccl/issues/928"))},
     {CODE(mlx5, 0x52, LOC_PROT_ERR), .usual_hw_syndrome = IS(0x93),
-     .meaning = "A send used a memory key that is free, that is, invalidated. A made-up lkey gives the same code.",
+     .meaning = "The request used a memory key that is free, that is, invalidated. A made-up lkey gives the same code.",
      .cause = CAUSE_MEMORY_REGISTRATION,
-     .check = "See whether the key was invalidated or deregistered before the send completed.",
+     .check = "See whether the key was invalidated or deregistered before the request completed.",
      FROM(VENDOR, LORE("20170620083309.GQ17846@mtr-leonro.local"))},
     {CODE(mlx5, 0x53, LOC_PROT_ERR), .usual_hw_syndrome = IS(0x9d),
      .meaning = "A send buffer runs past the end of its memory region. Some packets may have left before the error.",

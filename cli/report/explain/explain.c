@@ -51,6 +51,10 @@ static bool is_number(const char *subject)
 
 static const struct topic *topic_knowing(const struct question *question)
 {
+    /* A lone hex byte is a vendor_err, even one that nobody has explained. */
+    int64_t value;
+    if (text_starts(question->subject, "0x") && text_to_int(question->subject, 16, &value) && value <= UINT8_MAX)
+        return &topic_vendor_err;
     for (size_t i = 0; i < ARRAY_SIZE(topics); i++)
         if ((topics[i]->takes_bare_number || !is_number(question->subject)) && topics[i]->knows(topics[i], question))
             return topics[i];
@@ -180,6 +184,8 @@ static const struct topic *find_topic(const struct topic *given, const char *phr
         *question = whole;
         return topic;
     }
+    if (given == &topic_syndrome && topic_command_syndrome.knows(&topic_command_syndrome, question))
+        return &topic_command_syndrome;
     if (given && given->open && subject_readings(given, question->subject).count)
         return given;
     const char *status = !given || given == &topic_status ? status_name_in_phrase(question->subject) : NULL;

@@ -43,6 +43,7 @@ static void answer_opcode(struct output *output, struct footnotes *notes, const 
         emit_object_begin(output, NULL);
         emit_string(output, "driver", NULL, opcode_tables[table].family);
         emit_int(output, "value", NULL, some_int(opcode->value));
+        emit_string(output, "name", NULL, opcode->name);
         emit_string(output, "operation", NULL, opcode->operation);
         report_claim(output, notes, lead, opcode->name, GRADE_SOURCE, opcode_tables[table].source);
         emit_object_end(output);

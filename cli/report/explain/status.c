@@ -34,12 +34,29 @@ const char *status_name_in_phrase(const char *phrase)
     return holders == 1 ? holding->name : NULL;
 }
 
+/* What people call the commonest ones. */
+static const struct {
+    const char *phrase;
+    enum wc_status status;
+} nicknames[] = {
+    {"flush", WC_WR_FLUSH_ERR},
+    {"flushed", WC_WR_FLUSH_ERR},
+    {"retry exceeded", WC_RETRY_EXC_ERR},
+    {"retry counter exceeded", WC_RETRY_EXC_ERR},
+    {"RNR retry exceeded", WC_RNR_RETRY_EXC_ERR},
+};
+
 static const struct code *find_status(const char *subject)
 {
     int64_t value;
     if (text_to_int(subject, 0, &value))
         return code_find(&wc_statuses, value);
+    for (size_t i = 0; i < ARRAY_SIZE(nicknames); i++)
+        if (text_equal_nocase(subject, nicknames[i].phrase))
+            return code_find(&wc_statuses, nicknames[i].status);
+    AUTO_FREE char *completed = xasprintf("%s_ERR", subject);
     const struct code *code = code_find_name(&wc_statuses, subject);
+    code = code ? code : code_find_name(&wc_statuses, completed);
     return code ? code : code_find_text(&wc_statuses, subject);
 }
 
@@ -229,13 +246,19 @@ static void answer_status(struct output *output, struct footnotes *notes, const 
     (void)topic;
     const struct code *status = find_status(question->subject);
     report_names(output, status);
+    /* An adapter that publishes its codes says more than the specification can. */
+    const struct family *family = family_find(question->family);
+    bool vendor_first = family && family->code_decides_status;
+    if (vendor_first)
+        report_vendor_codes(output, notes, status->value, question);
     report_conditions(output, notes, status->value, question);
     if (status->value == WC_SUCCESS)
         return;
     report_issues(output, status->value, question);
     report_valid_fields(output);
     report_other_end(output, notes, status->value, question);
-    report_vendor_codes(output, notes, status->value, question);
+    if (!vendor_first)
+        report_vendor_codes(output, notes, status->value, question);
 }
 
 const struct topic topic_status = {
