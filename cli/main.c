@@ -1,15 +1,16 @@
 #include <locale.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/shell/shell.h"
 
 static enum exit_status run_arguments(struct session *session, size_t count, char **words)
 {
     char help[] = "help";
     if (count == 0)
-        return command_dispatch(session, 1, (char *[]){help});
+        return isatty(STDIN_FILENO) ? shell_run_prompt(session) : shell_run_script(session);
     if (text_in_words(words[0], "--version -V"))
         return puts(PACKAGE_STRING) < 0 || fflush(stdout) != 0 ? EXIT_TROUBLE : EXIT_RAN;
     /* "rdmadiag -j qps", as iproute2 has it. */

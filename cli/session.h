@@ -18,6 +18,7 @@ struct session {
     bool in_shell;    /* commands come from a prompt or a script, so standard input is not theirs */
     bool interactive; /* from a prompt */
     bool leaving;
+    const char *pasted;           /* while a paste is being decoded: what `log` reads in place of standard input */
     struct scenario *last_replay; /* on the heap; what step and run start when no replay is paused */
     struct open_source source;    /* zeroed for this host */
 };

@@ -1,5 +1,6 @@
 /* log and dmesg. */
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
@@ -10,10 +11,26 @@
 /* A dump's rows arrive within this time of each other, so after it the decoder may close the dump. */
 enum { QUIET_MILLISECONDS = 300 };
 
+static enum exit_status read_pasted(struct invocation *call, const char *text)
+{
+    struct error error;
+    CLEANUP(log_reading_deinit) struct log_reading reading;
+    if (!log_reading_init(&reading, call, &error))
+        return command_failed(&error);
+    log_decoder_read_memory(reading.decoder, "pasted", text, strlen(text));
+    const struct log_statistics *read = log_decoder_statistics(reading.decoder);
+    if (read->events || read->unrecognized || (call->session->interactive && read->lines > 1))
+        return log_reading_finish(&reading);
+    report_problem("that is neither a command nor an RDMA message that rdmadiag knows; 'help' lists the commands");
+    return EXIT_TROUBLE;
+}
+
 static enum exit_status read_paths(struct invocation *call)
 {
     static const char *const standard_input[] = {"-"};
     size_t count = call->operands.count;
+    if (call->session->pasted)
+        return read_pasted(call, call->session->pasted);
     if (!count && call->session->in_shell)
         return command_misused(call, "name a file%s",
                                call->session->interactive ? ", or paste log lines at the prompt" : "");

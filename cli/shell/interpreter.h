@@ -1,0 +1,19 @@
+/* Lines from a prompt or a script. Each is a command, or part of a log or dump that was pasted. */
+#pragma once
+
+#include "base/strbuf.h"
+#include "cli/command.h"
+
+struct interpreter {
+    struct session *session;
+    struct strbuf pasted;    /* waits for the rest of its lines */
+    enum exit_status status; /* the worst so far */
+};
+
+void interpreter_deinit(struct interpreter *interpreter);
+/* Runs a command at once, and holds a pasted line back. True for a command, good or bad. */
+bool interpreter_take_line(struct interpreter *interpreter, const char *line);
+/* Several lines that arrived as one paste: either all are commands, or none is run as one. */
+void interpreter_take_block(struct interpreter *interpreter, const char *block);
+/* Decodes the lines held back. */
+void interpreter_end_paste(struct interpreter *interpreter);
