@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/report/help.h"
+#include "cli/report/redact.h"
 
 enum exit_status command_failed(const struct error *error)
 {
@@ -26,6 +27,9 @@ static enum exit_status run_with_output(struct invocation *call)
 {
     struct output output;
     output_init(&output, stdout, option_given(call, "json"));
+    struct redactor *redactor = option_given(call, "redact") ? redactor_create() : NULL;
+    if (redactor)
+        output.json.filter = redactor_filter(redactor);
     call->output = &output;
     enum exit_status status = EXIT_RAN;
     if (option_given(call, "help"))
@@ -33,6 +37,7 @@ static enum exit_status run_with_output(struct invocation *call)
     else
         status = call->command->run(call);
     call->output = NULL;
+    redactor_destroy(redactor);
     if (output_flush(&output))
         return status;
     if (errno != EPIPE)

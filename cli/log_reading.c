@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/report/event.h"
 #include "cli/report/log.h"
+#include "cli/report/redact.h"
 #include "cli/site_file.h"
 
 enum { GIBIBYTE_SHIFT = 30, MOST_GIBIBYTES = 1 << 30 };
@@ -18,8 +19,15 @@ static bool is_on_device(struct log_reading *reading, const struct event *event)
     return device && adapter_is_named(&device->names, reading->device);
 }
 
+static void learn_host_names(const struct log_reading *reading, const struct event *event)
+{
+    filter_learn_host(&reading->call->output->json.filter, event->host);
+    filter_learn_host(&reading->call->output->json.filter, event->peer);
+}
+
 static void take_event(struct log_reading *reading, const struct event *event)
 {
+    learn_host_names(reading, event);
     if (!event_filter_takes_host(&reading->filter, event))
         return;
     /* What the host is was logged at boot, and still matters in a later window. */
@@ -50,6 +58,7 @@ static void accept_unrecognized(void *context, const struct event *line)
     struct log_reading *reading = context;
     if (!event_filter_takes_host(&reading->filter, line) || !event_filter_takes_time(&reading->filter, line))
         return;
+    learn_host_names(reading, line);
     progress_erase(&reading->progress);
     report_unrecognized(reading->call->output, line);
 }

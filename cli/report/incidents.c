@@ -6,6 +6,7 @@
 #include "cli/report/event.h"
 #include "cli/report/incident.h"
 #include "cli/report/known_issue.h"
+#include "cli/report/redact.h"
 #include "diagnosis/describe.h"
 #include "diagnosis/diagnosis.h"
 
@@ -198,6 +199,12 @@ static void emit_harmless(struct output *output, const struct findings *findings
 
 void report_findings(struct output *output, const struct findings *findings, bool every_detail)
 {
+    for (size_t i = 0; i < findings->incident_count; i++) {
+        filter_learn_host(&output->json.filter, findings->incidents[i].host);
+        filter_learn_host(&output->json.filter, findings->incidents[i].peer_host);
+    }
+    for (size_t i = 0; i < findings->suspect_count; i++)
+        filter_learn_host(&output->json.filter, findings->suspects[i].host);
     struct overview overview = survey(findings);
     emit_suspects(output, findings);
     if (findings->incident_count > 1)

@@ -12,7 +12,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "cli/shell/completion.h"
-#include "cli/shell/interpreter.h"
+#include "cli/shell/console.h"
 #include "cli/shell/shell.h"
 #include "cli/shell/words.h"
 
@@ -82,38 +82,38 @@ static void remember(const char *line, const char *path)
         write_history(path);
 }
 
-static void show_prompt(const struct interpreter *interpreter)
+static void show_prompt(const struct console *console)
 {
     AUTO_STRBUF struct strbuf prompt = {0};
-    if (!interpreter->pasted.length) {
+    if (!console->pasted.length) {
         strbuf_add(&prompt, "rdmadiag (");
-        text_escape(&prompt, text_or(interpreter->session->source.name, "live"));
+        text_escape(&prompt, text_or(console->session->source.name, "live"));
         strbuf_add(&prompt, ")> ");
     }
-    rl_inhibit_completion = interpreter->pasted.length > 0; /* a tab in a paste is text */
+    rl_inhibit_completion = console->pasted.length > 0; /* a tab in a paste is text */
     rl_callback_handler_install(strbuf_text(&prompt), accept_line);
 }
 
-static void abandon_line(struct interpreter *interpreter)
+static void abandon_line(struct console *console)
 {
     rl_free_line_state();
     rl_callback_sigcleanup();
     rl_callback_handler_remove();
-    strbuf_deinit(&interpreter->pasted);
+    strbuf_deinit(&console->pasted);
     puts("^C");
 }
 
 /* False when a signal, or the pause after a paste, came before a whole line. */
-static bool await_line(struct interpreter *interpreter)
+static bool await_line(struct console *console)
 {
     editor.line_is_ready = false;
-    show_prompt(interpreter);
+    show_prompt(console);
     while (!editor.line_is_ready) {
         /* The last line of a paste may lack its newline, and then waits for Enter. */
-        int timeout = interpreter->pasted.length && rl_end == 0 ? PASTE_PAUSE_MILLISECONDS : -1;
+        int timeout = console->pasted.length && rl_end == 0 ? PASTE_PAUSE_MILLISECONDS : -1;
         int ready = interrupt_pending() ? -1 : poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, timeout);
         if (interrupt_pending()) {
-            abandon_line(interpreter);
+            abandon_line(console);
             return false;
         }
         if (ready == 0) {
@@ -126,15 +126,15 @@ static bool await_line(struct interpreter *interpreter)
     return true;
 }
 
-static void take_line(struct interpreter *interpreter, const char *line, const char *history)
+static void take_line(struct console *console, const char *line, const char *history)
 {
     if (!line) {
         putchar('\n');
-        interpreter_end_paste(interpreter);
-        interpreter->session->leaving = true;
+        console_end_paste(console);
+        console->session->leaving = true;
     } else if (strchr(line, '\n')) {
-        interpreter_take_block(interpreter, line);
-    } else if (interpreter_take_line(interpreter, line)) {
+        console_take_block(console, line);
+    } else if (console_take_line(console, line)) {
         remember(line, history);
     }
 }
@@ -160,18 +160,18 @@ enum exit_status shell_run_prompt(struct session *session)
 {
     session->in_shell = true;
     session->interactive = true;
-    CLEANUP(interpreter_deinit) struct interpreter interpreter = {.session = session};
+    CLEANUP(console_deinit) struct console console = {.session = session};
     AUTO_FREE char *history = history_path();
     set_up_readline(session, history);
     puts(PACKAGE_STRING ". Try 'doctor' or 'dmesg', or paste a log or a CQE dump.\n'help' lists the commands, Tab "
                         "completes, Ctrl-D leaves.");
 
     while (!session->leaving) {
-        if (await_line(&interpreter)) {
+        if (await_line(&console)) {
             AUTO_FREE char *line = editor.line;
-            take_line(&interpreter, line, history);
+            take_line(&console, line, history);
         } else {
-            interpreter_end_paste(&interpreter);
+            console_end_paste(&console);
         }
         if (interrupt_pending() && interrupt_signal() != SIGINT)
             break;

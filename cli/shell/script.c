@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/interrupt.h"
-#include "cli/shell/interpreter.h"
+#include "cli/shell/console.h"
 #include "cli/shell/shell.h"
 
 enum { LONGEST_LINE = 1024 * 1024 };
@@ -10,7 +10,7 @@ enum { LONGEST_LINE = 1024 * 1024 };
 enum exit_status shell_run_script(struct session *session)
 {
     session->in_shell = true;
-    CLEANUP(interpreter_deinit) struct interpreter interpreter = {.session = session};
+    CLEANUP(console_deinit) struct console console = {.session = session};
     AUTO_FREE char *line = xcalloc(LONGEST_LINE, 1);
     while (!session->leaving && !interrupt_pending() && fgets(line, LONGEST_LINE, stdin)) {
         size_t length = strcspn(line, "\n");
@@ -20,7 +20,7 @@ enum exit_status shell_run_script(struct session *session)
             return EXIT_TROUBLE;
         }
         line[length] = '\0';
-        interpreter_take_line(&interpreter, line);
+        console_take_line(&console, line);
     }
     if (interrupt_pending())
         return EXIT_TROUBLE;
@@ -28,6 +28,6 @@ enum exit_status shell_run_script(struct session *session)
         report_problem("cannot read standard input: %s", strerror(errno));
         return EXIT_TROUBLE;
     }
-    interpreter_end_paste(&interpreter);
-    return interpreter.status;
+    console_end_paste(&console);
+    return console.status;
 }

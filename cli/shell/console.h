@@ -4,16 +4,16 @@
 #include "base/strbuf.h"
 #include "cli/command.h"
 
-struct interpreter {
+struct console {
     struct session *session;
     struct strbuf pasted;    /* waits for the rest of its lines */
     enum exit_status status; /* the worst so far */
 };
 
-void interpreter_deinit(struct interpreter *interpreter);
+void console_deinit(struct console *console);
 /* Runs a command at once, and holds a pasted line back. True for a command, good or bad. */
-bool interpreter_take_line(struct interpreter *interpreter, const char *line);
+bool console_take_line(struct console *console, const char *line);
 /* Several lines that arrived as one paste: either all are commands, or none is run as one. */
-void interpreter_take_block(struct interpreter *interpreter, const char *block);
+void console_take_block(struct console *console, const char *block);
 /* Decodes the lines held back. */
-void interpreter_end_paste(struct interpreter *interpreter);
+void console_end_paste(struct console *console);

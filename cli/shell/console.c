@@ -1,4 +1,4 @@
-#include "cli/shell/interpreter.h"
+#include "cli/shell/console.h"
 
 #include <string.h>
 
@@ -8,15 +8,15 @@
 
 enum { LARGEST_PASTE = 16 * 1024 * 1024, MOST_DUMP_HEADER_LINES = 2 };
 
-void interpreter_deinit(struct interpreter *interpreter)
+void console_deinit(struct console *console)
 {
-    strbuf_deinit(&interpreter->pasted);
+    strbuf_deinit(&console->pasted);
 }
 
-static void note_status(struct interpreter *interpreter, enum exit_status status)
+static void note_status(struct console *console, enum exit_status status)
 {
-    if (status > interpreter->status)
-        interpreter->status = status;
+    if (status > console->status)
+        console->status = status;
 }
 
 static size_t line_length(const char *line)
@@ -84,62 +84,62 @@ static bool is_lone_dump(const char *text)
     return rows > 0;
 }
 
-void interpreter_end_paste(struct interpreter *interpreter)
+void console_end_paste(struct console *console)
 {
-    if (!interpreter->pasted.length)
+    if (!console->pasted.length)
         return;
-    AUTO_FREE char *text = strbuf_release(&interpreter->pasted);
+    AUTO_FREE char *text = strbuf_release(&console->pasted);
     char cqe[] = "cqe";
     char log[] = "log";
     char end_of_options[] = "--";
-    struct session *session = interpreter->session;
+    struct session *session = console->session;
     session->pasted = text;
-    note_status(interpreter, is_lone_dump(text) ? command_dispatch(session, 3, (char *[]){cqe, end_of_options, text})
-                                                : command_dispatch(session, 1, (char *[]){log}));
+    note_status(console, is_lone_dump(text) ? command_dispatch(session, 3, (char *[]){cqe, end_of_options, text})
+                                            : command_dispatch(session, 1, (char *[]){log}));
     session->pasted = NULL;
 }
 
-static void run_command(struct interpreter *interpreter, const char *line)
+static void run_command(struct console *console, const char *line)
 {
     CLEANUP(words_deinit) struct words words = {0};
     struct error error;
     if (!words_split(&words, skip_program_name(line), true, &error)) {
-        note_status(interpreter, command_failed(&error));
+        note_status(console, command_failed(&error));
     } else if (words.list.count) {
         words.list.items[0] = arena_strdup(&words.arena, command_alias(words.list.items[0]));
-        note_status(interpreter, command_dispatch(interpreter->session, words.list.count, words.list.items));
+        note_status(console, command_dispatch(console->session, words.list.count, words.list.items));
     }
 }
 
-bool interpreter_take_line(struct interpreter *interpreter, const char *line)
+bool console_take_line(struct console *console, const char *line)
 {
-    if (names_command(line) || (!interpreter->pasted.length && !starts_paste(line))) {
-        interpreter_end_paste(interpreter);
-        run_command(interpreter, line);
+    if (names_command(line) || (!console->pasted.length && !starts_paste(line))) {
+        console_end_paste(console);
+        run_command(console, line);
         return !is_blank(line);
     }
-    if (interpreter->pasted.length > LARGEST_PASTE) {
+    if (console->pasted.length > LARGEST_PASTE) {
         report_problem("that is more than 16 MiB of log; give it to 'rdmadiag log' instead");
-        note_status(interpreter, EXIT_TROUBLE);
-        strbuf_deinit(&interpreter->pasted);
-        interpreter->session->leaving = !interpreter->session->interactive;
+        note_status(console, EXIT_TROUBLE);
+        strbuf_deinit(&console->pasted);
+        console->session->leaving = !console->session->interactive;
         return false;
     }
-    strbuf_printf(&interpreter->pasted, "%s\n", line);
+    strbuf_printf(&console->pasted, "%s\n", line);
     return false;
 }
 
-void interpreter_take_block(struct interpreter *interpreter, const char *block)
+void console_take_block(struct console *console, const char *block)
 {
     bool all_commands = true;
     for (const char *line = block; *line; line = next_line(line))
         all_commands = all_commands && (is_blank(line) || *line == '#' || names_command(line));
-    for (const char *line = block; all_commands && *line && !interpreter->session->leaving; line = next_line(line)) {
+    for (const char *line = block; all_commands && *line && !console->session->leaving; line = next_line(line)) {
         AUTO_FREE char *command = xstrndup(line, line_length(line));
-        run_command(interpreter, command);
+        run_command(console, command);
     }
     if (!all_commands) {
-        strbuf_printf(&interpreter->pasted, "%s\n", block);
-        interpreter_end_paste(interpreter);
+        strbuf_printf(&console->pasted, "%s\n", block);
+        console_end_paste(console);
     }
 }
