@@ -5,25 +5,11 @@
 
 #include "base/text.h"
 #include "cli/options.h"
-#if __has_include("cli/sosreport_source.h") // SHIM
 #include "cli/sosreport_source.h"
-#else // SHIM
-#define sosreport_load(p, s, e) ((void)s, FAIL(e, ERROR_UNSUPPORTED, "%s: unknown format", p)) // SHIM
-#endif // SHIM
-#if __has_include("cli/vmcore_source.h") // SHIM
 #include "cli/vmcore_source.h"
-#else // SHIM
-#define vmcore_source_matches(p) false // SHIM
-#define vmcore_source_read(p, s, e) false // SHIM
-#endif // SHIM
 #include "live/collect.h"
 #include "live/host_tree.h"
-#if __has_include("model/snapshot.h") // SHIM
 #include "model/snapshot.h"
-#else // SHIM
-#define snapshot_probe(p) false // SHIM
-#define snapshot_load(p, s, e) false // SHIM
-#endif // SHIM
 
 static bool load(const char *path, struct state *state, struct error *error)
 {

@@ -8,11 +8,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#if __has_include("live/host_facts.h") // SHIM
 #include "live/host_facts.h"
-#else // SHIM
-#define host_counters_read(t, s, a) (void)0 // SHIM
-#endif // SHIM
 #include "live/host_tree.h"
 #include "live/kernel_queries.h"
 #include "live/sysfs_state.h"

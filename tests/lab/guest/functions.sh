@@ -42,6 +42,20 @@ add_device() { # NAME ADDRESS: one device; what it sends to itself never reaches
 add_pair() { # NAME ADDRESS NAME ADDRESS: two devices on the ends of one wire, which cut_wire can cut
     load_rdma
     ip link add "$1n" type veth peer name "$3n"
+    attach_pair "$@"
+}
+
+add_switched_pair() { # NAME ADDRESS NAME ADDRESS: the same through a switch, so that pull_cable takes one port down
+    load_rdma
+    ip link add "$1s" up type bridge
+    for pair_end in "$1" "$3"; do
+        ip link add "${pair_end}n" type veth peer name "${pair_end}p"
+        ip link set "${pair_end}p" master "$1s" up
+    done
+    attach_pair "$@"
+}
+
+attach_pair() { # NAME ADDRESS NAME ADDRESS
     for pair_end in "$1n" "$3n"; do
         echo 1 >"/proc/sys/net/ipv4/conf/$pair_end/accept_local"
     done
@@ -66,6 +80,14 @@ cut_wire() { # NAME...: what these devices send is lost, and their ports stay up
 
 mend_wire() { # NAME...
     for wire_end; do tc qdisc del dev "${wire_end}n" root; done
+}
+
+pull_cable() { # NAME, of add_device or add_switched_pair
+    ip link set "$1p" down
+}
+
+plug_cable() { # NAME
+    ip link set "$1p" up
 }
 
 serve_nvme() { # NUMBER ADDRESS: the subsystem labNUMBER, on port 4420 of an address of its own
