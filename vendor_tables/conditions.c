@@ -23,7 +23,7 @@
 #define DRIVER_SPECIFIC(name, what) \
     { \
         ON_EITHER(name), \
-            .cause = CAUSE_FIRMWARE, .text = what, \
+            .cause = CAUSE_FIRMWARE, .text = (what), \
             .check = "Look up vendor_err for this adapter, and read the driver's messages of the same moment.", \
             FROM_MOJO \
     }
