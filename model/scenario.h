@@ -116,6 +116,9 @@ struct outcome {
     bool exhausted;     /* by the limit on events, not for going round in circles */
     bool still_waiting; /* at the cut, so `stall` is only a lower bound */
     double stall;       /* the longest wait of the application, whether data or an error ended it */
+    /* Where a reconnect ended that wait: how much sooner or later another point of its cycle would have. */
+    double stall_sooner;
+    double stall_later;
     struct opt_real qp_failed_at;
     struct opt_real error_at;
 };

@@ -80,7 +80,23 @@ static void establish(struct machine *machine)
     note_cm(machine, QP_PEER, "ESTABLISHED");
     machine->protocol->reconnected(machine);
     machine->attempts = 0;
+
+    double longest_before = machine->outcome.stall;
     application_resumes(machine, "I/O resumes");
+    if (machine->outcome.stall > longest_before && machine->longest_pause > 0) {
+        machine->outcome.stall_sooner = machine->now - machine->path_changed_at;
+        machine->outcome.stall_later = fmax(0, machine->longest_pause - machine->outcome.stall_sooner);
+    }
+    machine->tried_at.known = false;
+    machine->longest_pause = 0;
+}
+
+static bool try_path(struct machine *machine)
+{
+    if (machine->tried_at.known)
+        machine->longest_pause = fmax(machine->longest_pause, machine->now - machine->tried_at.value);
+    machine->tried_at = some_real(machine->now);
+    return path_is_whole(machine);
 }
 
 static void give_up_request(struct machine *machine)
@@ -97,7 +113,7 @@ static void abandon_request(struct machine *machine)
 static void send_request(struct machine *machine)
 {
     double resend = resend_seconds(machine);
-    if (path_is_whole(machine))
+    if (try_path(machine))
         establish(machine);
     else if (machine->now + resend >= machine->attempt_deadline)
         continue_after(machine, fmax(0, machine->attempt_deadline - machine->now), abandon_request);
@@ -115,7 +131,7 @@ static void probe_address(struct machine *machine)
 {
     double timeout = machine->profile->resolve_timeout;
     double elapsed = (ARP_PROBES - machine->sends_left) * ARP_PROBE_SECONDS;
-    if (path_is_whole(machine))
+    if (try_path(machine))
         establish(machine);
     else if (--machine->sends_left > 0 && elapsed + ARP_PROBE_SECONDS < timeout)
         continue_after(machine, ARP_PROBE_SECONDS, probe_address);

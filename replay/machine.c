@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/text.h"
-
 /* kernel/time/timer.c: the timer wheel's granularity is up to an eighth of the delay. */
 #define LATEST_KERNEL_TIMER 1.125
 
@@ -112,7 +110,10 @@ static double end_wait(struct machine *machine)
 {
     double waited = machine->now - machine->waiting_since.value;
     machine->waiting_since.known = false;
-    machine->outcome.stall = fmax(machine->outcome.stall, waited);
+    if (waited > machine->outcome.stall) {
+        machine->outcome.stall = waited;
+        machine->outcome.stall_sooner = machine->outcome.stall_later = 0;
+    }
     return waited;
 }
 

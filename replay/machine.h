@@ -74,6 +74,7 @@ struct machine {
     struct timer timers[TIMER_COUNT];
     unsigned faults; /* FAULT_BITs */
     double faulty_since;
+    double path_changed_at;
     struct queue_pair qps[QP_ROLE_COUNT];
     int64_t generation; /* how many times it has reconnected */
     struct opt_real waiting_since;
@@ -83,8 +84,10 @@ struct machine {
     bool attempts_unlimited;
     double attempt_deadline;
     int sends_left;
-    int notices_left[2]; /* to the peer, to this host */
-    bool complained;     /* the protocol has logged that it is waiting */
+    struct opt_real tried_at; /* when a packet last tried to connect */
+    double longest_pause;     /* between two of those */
+    int notices_left[2];      /* to the peer, to this host */
+    bool complained;          /* the protocol has logged the present trouble */
 };
 
 static inline int64_t machine_setting(const struct machine *machine, enum setting setting)

@@ -57,6 +57,7 @@ static void path_changes(struct machine *machine)
 {
     unsigned before = machine->faults;
     machine->faults = scenario_faults_at(machine->scenario, machine->now);
+    machine->path_changed_at = machine->now;
     if (!before)
         machine->faulty_since = machine->now;
     for (enum fault_kind kind = 0; kind < FAULT_KIND_COUNT; kind++)

@@ -133,6 +133,10 @@ struct verdict verdict_reach(const struct scenario *scenario)
         stalls[pace] = verdict.outcomes[pace].stall;
     }
     verdict.stall = range_of(stalls);
+    for (const struct outcome *outcome = verdict.outcomes; outcome < verdict.outcomes + PACE_COUNT; outcome++) {
+        verdict.stall.least = fmin(verdict.stall.least, outcome->stall - outcome->stall_sooner);
+        verdict.stall.most = fmax(verdict.stall.most, outcome->stall + outcome->stall_later);
+    }
     for (enum goal goal = 0; goal < GOAL_COUNT; goal++)
         judge_goal(&verdict, scenario, goal);
     for (const struct remedy *remedy = scenario_protocol(scenario)->remedies;

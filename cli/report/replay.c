@@ -175,7 +175,7 @@ static void print_goal(struct output *output, const struct verdict *verdict, enu
         strbuf_add(&text, keeping ? "survives" : "sees no error");
     }
     if (!verdict->agreed[goal])
-        strbuf_add(&text, fails ? "; not if the timers run differently" : "; the timers' range allows a failure");
+        strbuf_add(&text, "; not at one end of the timers' range");
     else if (verdict->timers_assumed && keeping)
         strbuf_add(&text, "; the adapter's TCP timers are assumed");
     enum style style = fails && !keeping ? STYLE_BAD : STYLE_WARNING;

@@ -53,18 +53,47 @@ static void fast_fail_expires(struct machine *machine)
     fail_io(machine);
 }
 
-static void start_recovery(struct machine *machine)
+static void tear_down(struct machine *machine)
 {
-    machine->connection_state = "resetting";
-    protocol_note(machine, QP_LOCAL, SYMPTOM_RECONNECTING, "error recovery starts");
-    machine_log(machine, HOST "starting error recovery");
+    machine->complained = false;
     connection_close(machine, "connecting");
-    if (machine_setting(machine, SETTING_PATHS) > 1)
+    if (machine_setting(machine, SETTING_PATHS) > 1) {
         application_loses_path(machine, DISK);
+    } else if (machine->waiting_since.known) {
+        protocol_note(machine, QP_LOCAL, SYMPTOM_RECONNECTING, "holds the I/O for later");
+        machine_log(machine, "block " DISK ": no usable path - requeuing I/O");
+    }
     int64_t fast_fail = machine_setting(machine, SETTING_FAST_IO_FAIL_TMO);
     if (fast_fail != SETTING_OFF)
         timer_start_kernel(machine, TIMER_FAIL_IO, (double)fast_fail, fast_fail_expires);
     reconnect_or_remove(machine);
+}
+
+/*
+ * Where nvme_keep_alive_work() waits for its command, as in 6.1.195, recovery cannot stop it and waits too: until the
+ * command is answered, fails or times out again. 6.12 does not wait, and that is taken as the fast case of 6.1.
+ */
+static bool keep_alive_blocks_recovery(const struct machine *machine)
+{
+    return machine_is_6_1(machine) && machine->pace != PACE_FAST && machine->qps[QP_ADMIN].sends;
+}
+
+static void start_recovery(struct machine *machine)
+{
+    if (!machine->complained) {
+        machine->complained = true;
+        machine->connection_state = "resetting";
+        protocol_note(machine, QP_LOCAL, SYMPTOM_RECONNECTING, "error recovery starts");
+        machine_log(machine, HOST "starting error recovery");
+    }
+    if (!keep_alive_blocks_recovery(machine))
+        tear_down(machine);
+}
+
+/* The block layer rounds its timer up to a whole second. */
+static void start_command_timer(struct machine *machine, enum timer_id id, double seconds, machine_action *fire)
+{
+    timer_start_kernel(machine, id, seconds + machine_pick(machine, 0, 0, 1), fire);
 }
 
 static void command_times_out(struct machine *machine, const char *what, unsigned opcode, const char *name, int queue)
@@ -79,18 +108,16 @@ static void command_times_out(struct machine *machine, const char *what, unsigne
 
 static void keep_alive_times_out(struct machine *machine)
 {
+    if (machine->complained)
+        qp_discard(machine, QP_ADMIN);
+    else
+        start_command_timer(machine, TIMER_PROBE, keep_alive_seconds(machine), keep_alive_times_out);
     command_times_out(machine, "the keep-alive", 0x18, "Keep Alive", 0);
 }
 
 static void io_times_out(struct machine *machine)
 {
     command_times_out(machine, "an I/O command", 0x2, "Read", 1);
-}
-
-/* The block layer rounds its timer up to a whole second. */
-static void start_command_timer(struct machine *machine, enum timer_id id, double seconds, machine_action *fire)
-{
-    timer_start_kernel(machine, id, seconds + machine_pick(machine, 0, 0, 1), fire);
 }
 
 static void send_keep_alive(struct machine *machine)
@@ -133,8 +160,11 @@ static void acknowledged(struct machine *machine, enum qp_role role)
         timer_stop(machine, TIMER_REQUEST);
     if (role == QP_ADMIN)
         protocol_note(machine, QP_LOCAL, SYMPTOM_NONE, "the keep-alive is answered");
-    if (!machine->qps[QP_ADMIN].sends)
-        timer_stop(machine, TIMER_PROBE);
+    if (machine->qps[QP_ADMIN].sends)
+        return;
+    timer_stop(machine, TIMER_PROBE);
+    if (machine->complained)
+        tear_down(machine);
 }
 
 /* The host logs only while the controller is live, which it stops being at the first error. */

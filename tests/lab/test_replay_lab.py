@@ -29,13 +29,13 @@ AT_ONCE = 4
 
 Case = namedtuple("Case", "path ulp fault outage settings survives error")
 STORAGE = {
-    "nvme-blip": Case(1, "nvme", "silent", 3, {"keep_alive_tmo": 60}, True, False),
+    "nvme-blip": Case(1, "nvme", "one-way", 3, {"keep_alive_tmo": 60}, True, False),
     "nvme-reconnect": Case(2, "nvme", "port-down", 14, {"keep_alive_tmo": 4, "reconnect_delay": 2}, False, False),
-    "nvme-ctrl-loss": Case(3, "nvme", "port-down", 28,
+    "nvme-ctrl-loss": Case(3, "nvme", "port-down", 32,
                            {"keep_alive_tmo": 4, "reconnect_delay": 2, "ctrl_loss_tmo": 4}, False, True),
     "nvme-fast-fail": Case(4, "nvme", "silent", 22, {"keep_alive_tmo": 4, "fast_io_fail_tmo": 3}, False, True),
     "nvme-multipath": Case(5, "nvme", "silent", 22, {"keep_alive_tmo": 4, "paths": 2}, False, False),
-    "nfs-blip": Case(7, "nfs", "silent", 0.7, {"mount": "hard"}, True, False),
+    "nfs-blip": Case(7, "nfs", "one-way", 0.3, {"mount": "hard"}, True, False),
     "nfs-retry-exceeded": Case(8, "nfs", "silent", 24, {"mount": "hard"}, False, False),
     "nfs-hard": Case(9, "nfs", "port-down", 20, {"mount": "hard", "timeo": 40, "retrans": 1}, False, False),
     "nfs-soft": Case(10, "nfs", "silent", 24, {"mount": "soft", "timeo": 40, "retrans": 1}, False, True),
@@ -81,12 +81,11 @@ def grid_script():
 
 
 def storage_script():
-    setup, losses = [". /link_loss.sh", "modprobe bridge", "serve_nfs"], []
+    setup, losses = [". /link_loss.sh", "modprobe bridge", "for n in $(seq 10); do add_path $n; done", "serve_nfs"], []
     for name, case in STORAGE.items():
         path, server = case.path, f"10.{case.path}.0.2"
         options = ",".join(value if key == "mount" else f"{key}={value}"
                            for key, value in case.settings.items() if key != "paths")
-        setup.append(f"add_path {path}")
         if case.ulp == "nfs":
             setup.append(f"mount_path {path} {options}")
             action = f"mkdir /mnt/{path}/{name}"
@@ -95,9 +94,12 @@ def storage_script():
                       f"wait_until 30 disk_of {path}", f"disk{path}=$(disk_of {path})", f"read_block $disk{path}"]
             action = f"read_block $disk{path}"
         if "paths" in case.settings:
-            setup += [f"add_path {path + 1}", f"share_subsystem {path + 1} {path}",
-                      f"connect_nvme {path} 10.{path + 1}.0.2 {options}"]
-        losses.append(f"lose_under {name} {path} {case.fault} {case.outage} {action} &\nsleep 1")
+            setup += [f"share_subsystem {path + 1} {path}", f"connect_nvme {path} 10.{path + 1}.0.2 {options}"]
+        loss = f"lose_under {name} {path} {case.fault} {case.outage} {action}"
+        if case.survives:  # alone, so that the others' work cannot stretch a short outage
+            setup.append(loss)
+        else:
+            losses.append(f"{loss} &\nsleep 0.5")
     return "\n".join([*setup, *losses, "wait", "record dmesg dmesg"])
 
 
@@ -182,6 +184,6 @@ def messages(log, prefix):
 def test_simulated_log_is_in_the_real_one(rdmadiag, guest, kernel_name, name, real, simulated):
     log = rdmadiag.run(*replay_words(STORAGE[name], kernel_name, STORAGE[name].outage), "--kernel-log").stdout
     expected = [line for line in messages(log, simulated) if not line.startswith("new ctrl")]
-    if name == "nvme-fast-fail":  # the guest has powered off before its reconnect
+    if name == "nvme-fast-fail":  # the guest may have powered off before its reconnect
         expected = expected[:expected.index("failfast expired") + 1]
     assert expected and [line for line in messages(guest["dmesg"].stdout, real) if line in expected] == expected

@@ -19,11 +19,19 @@ add_path_end() { # N LETTER HOST FAR_HOST
 }
 
 lose_path() { # N FAULT
-    if [ "$2" = port-down ]; then ip link set "c$1p" down; else cut_wire "c$1" "s$1"; fi
+    case $2 in
+    port-down) ip link set "c$1p" down ;;
+    one-way) cut_wire "c$1" ;;
+    silent) cut_wire "c$1" "s$1" ;;
+    esac
 }
 
 restore_path() { # N FAULT
-    if [ "$2" = port-down ]; then ip link set "c$1p" up; else mend_wire "c$1" "s$1"; fi
+    case $2 in
+    port-down) ip link set "c$1p" up ;;
+    one-way) mend_wire "c$1" ;;
+    silent) mend_wire "c$1" "s$1" ;;
+    esac
 }
 
 now() {
