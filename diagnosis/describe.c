@@ -84,6 +84,7 @@ static void describe_command(const struct event *event, struct strbuf *text)
 static void describe_oops(const struct event *event, struct strbuf *text)
 {
     static const char *const verbs[SYMPTOM_COUNT] = {
+        [SYMPTOM_NONE] = "the kernel logged a crash trace",
         [SYMPTOM_KERNEL_WARNING] = "the kernel warned",
         [SYMPTOM_KERNEL_PANIC] = "the kernel panicked",
         [SYMPTOM_HUNG_TASK] = "a task hung",

@@ -18,7 +18,8 @@ static const struct next_step steps[STEP_COUNT] = {
         {"Find what changed the interface: a network manager, DHCP, a driver reload or an operator.",
          "journalctl -u NetworkManager -u systemd-networkd --grep {netdev}"},
     [STEP_PEER_LOG] = {"Read the other end's log with this one: the first error is often there.",
-                       "ssh {peer} rdmadiag dmesg --events --json >peer.events; rdmadiag log {file} peer.events"},
+                       "ssh {peer} rdmadiag dmesg --events --json >peer.events\n"
+                       "rdmadiag log {file} peer.events"},
     [STEP_PEER_DOCTOR] = {"Check the other end's port and counters.", "ssh {peer} rdmadiag doctor"},
     [STEP_PEER_ALIVE] = {"Check whether the peer rebooted, or its process was killed or crashed, before this error.",
                          "ssh {peer} 'uptime; dmesg -T | grep -iE \"killed process|segfault\"'"},
@@ -50,11 +51,13 @@ static const struct next_step steps[STEP_COUNT] = {
     [STEP_SHOW_HIDDEN_CQES] = {"Make hidden errors show. mlx5 logs some error CQEs only at debug level, and rdma-core "
                                "only with MLX5_DEBUG_FILE set.",
                                "echo 'file drivers/infiniband/hw/*/cq.c +p' >/sys/kernel/debug/dynamic_debug/control"},
-    [STEP_IOMMU_FAULTS] = {"Look for IOMMU faults on this adapter at that time.", "dmesg | grep -E 'AMD-Vi|DMAR|smmu'"},
+    [STEP_IOMMU_FAULTS] = {"List the IOMMU faults on this adapter, and their addresses.",
+                           "dmesg | grep -E 'AMD-Vi|DMAR|smmu'"},
     [STEP_IOMMU_TRACE] = {"Record the iommu:map and iommu:unmap tracepoints until it happens again, to learn whether "
                           "the address was ever mapped.",
-                          "trace-cmd record -e iommu:map -e iommu:unmap; trace-cmd report >trace.txt; dmesg "
-                          ">dmesg.txt; rdmadiag iommu trace.txt dmesg.txt"},
+                          "trace-cmd record -e iommu:map -e iommu:unmap\n"
+                          "trace-cmd report >trace.txt; dmesg >dmesg.txt\n"
+                          "rdmadiag iommu trace.txt dmesg.txt"},
     [STEP_FORCEDAC] =
         {"Boot with iommu.forcedac=1 (kernel 5.13 on): real DMA addresses then lie high, and junk ones stand out."},
     [STEP_IOMMU_MODE] = {"Check the IOMMU's mode. Bounce buffers (swiotlb) are too small for RDMA traffic.",

@@ -17,7 +17,7 @@ static void add_place(const struct event *event, const struct event *trigger, st
     if (event->file && !text_equal(event->file, trigger->file))
         strbuf_printf(text, " [%s:%" PRId64 "]", event->file, event->line.value);
     else
-        strbuf_printf(text, " [line %" PRId64 "]", event->line.value);
+        strbuf_printf(text, " [L%" PRId64 "]", event->line.value);
 }
 
 static void emit_title(struct output *output, const struct incident *incident, const char *title)
@@ -49,6 +49,9 @@ static void emit_outcome(struct output *output, const struct incident *incident)
     if (incident->flush_count > 1)
         strbuf_printf(&text, " %" PRIu64 " flushed requests are folded in.", incident->flush_count);
     emit_prose(output, "outcome", STYLE_PLAIN, "", strbuf_text(&text));
+    const struct issue_match *issue = incident->known_issues;
+    if (incident->known_issue_count && issue->confidence >= CONFIDENCE_LIKELY)
+        emit_text(output, STYLE_WARNING, "This fits a known issue: %s.", issue->issue->title);
     emit_bool(output, "recovered", NULL, incident->recovered);
     if (incident->recovered)
         emit_seconds(output, "recovered_after", NULL, incident->recovered_after);
