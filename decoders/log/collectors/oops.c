@@ -59,11 +59,8 @@ static void finish(struct collection *collection)
         return;
     describe_stack(state, event, &stack);
     event->generic = !state->in_rdma;
-    if (event->symptom == SYMPTOM_NONE && event->function) {
-        event->symptom = SYMPTOM_KERNEL_WARNING;
-        event->meaning = "the kernel printed a stack trace, whose headline is not in the log";
-    }
-    if (event->symptom != SYMPTOM_NONE)
+    /* A trace whose headline is missing has no symptom: it may be a crash's or a mere warning's. */
+    if (event->symptom != SYMPTOM_NONE || event->function)
         collection_emit(collection, event);
     draft_discard(&state->draft);
     memset(state, 0, sizeof *state);

@@ -27,6 +27,16 @@ static const struct log_rule rules[] = {
      .meaning = "a firmware command failed",
      .sample = "bnxt_en 0000:19:00.0: cmdq[0x2a]=0x3 status 0x3",
      .near_miss = "bnxt_en 0000:19:00.0: cmdq[0x2a]=0x3 timedout (20000)msec"},
+    {.id = "bnxt-re.ethernet-command",
+     .template = "{|hwrm req_type {command_opcode:x} seq id {:x} error {command_status:x}|Error (timeout: {:d}) msg "
+                 "\\{{command_opcode:x}{symptom=command_timeout}}",
+     .kind = EVENT_FIRMWARE,
+     .symptom = SYMPTOM_COMMAND_FAILED,
+     .meaning = "a firmware command of the Ethernet driver failed",
+     .generic = true,
+     .source = "Linux 6.12 drivers/net/ethernet/broadcom/bnxt/bnxt_hwrm.c",
+     .sample = "bnxt_en 0000:19:00.0 eno1np0: hwrm req_type 0x23 seq id 0x1a4 error 0xf",
+     .near_miss = "bnxt_en 0000:19:00.0 eno1np0: hwrm req_type 0x23 seq id 0x1a4 done"},
     {.id = "bnxt-re.object-failed",
      .template = "{detail:={|Failed to {|create|modify|destroy|query} HW {|QP|CQ|AH|SRQ|QP1}|Failed to allocate HW "
                  "{|PD|MR}|Dereg MR failed|Failed to register {|user MR|fence-MR}}}",

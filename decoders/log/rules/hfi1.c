@@ -10,6 +10,13 @@ static const struct log_rule rules[] = {
      .kind = EVENT_LINK,
      .sample = "hfi1 0000:81:00.0: hfi1_0: logical state changed to PORT_ACTIVE (0x4)",
      .near_miss = "hfi1 0000:81:00.0: hfi1_0: logical state changed to PORT_INIT (0x2)"},
+    {.id = "hfi1.link-step",
+     .template =
+         UNIT "{detail:={|set_link_state: current {|ACTIVE, new {|OFFLINE|DISABLE|DOWNDEF}{state=down}|{:name}, new "
+              "{:name}}|{|physical|logical} state changed to {:name}}}",
+     .kind = EVENT_LINK,
+     .sample = "hfi1 0000:81:00.0: hfi1_0: set_link_state: current POLL, new VERIFY_CAP",
+     .near_miss = "hfi1 0000:81:00.0: hfi1_0: set_link_state: called"},
     {.id = "hfi1.link-lost",
      .template = UNIT "{detail:={|Unexpected link down|Neighbor link down message{:rest}|{:any}, downing link}}",
      .kind = EVENT_LINK,
@@ -111,11 +118,10 @@ static const struct log_rule rules[] = {
      .sample = "hfi1 0000:81:00.0: hfi1_0: 8051 firmware version 1.27.0",
      .near_miss = "hfi1 0000:81:00.0: hfi1_0: SBus Master firmware version 0x10130001"},
     {.id = "hfi1.routine",
-     .template = UNIT "{|set_link_state: current|physical state changed to|logical state changed to|Downloading "
-                      "{:name} firmware|firmware version 0x|do_pcie_gen3_transition|SDMA ({:d}) descq_head|SDMA "
-                      "sdmadesc[|No IntN detected|Neighbor Guid}",
+     .template = UNIT "{|Downloading {:name} firmware|firmware version 0x|do_pcie_gen3_transition|SDMA ({:d}) "
+                      "descq_head|SDMA sdmadesc[|No IntN detected|Neighbor Guid}",
      .kind = EVENT_NONE,
-     .sample = "hfi1 0000:81:00.0: hfi1_0: set_link_state: current INIT, new ARMED",
+     .sample = "hfi1 0000:81:00.0: hfi1_0: Downloading fabric firmware",
      .near_miss = "hfi1 0000:81:00.0: hfi1_0: something new"},
 };
 

@@ -169,7 +169,7 @@ static const struct log_rule rules[] = {
      .sample = "infiniband mlx5_0: Couldn't create ib_mad QP1",
      .near_miss = "Couldn't open port 8080 for listening"},
     {.id = "ib-core.query-failed",
-     .template = "{detail:={|ib_query_{|port|pkey}|query_gid} failed ({errno:d})}",
+     .template = "query_gid failed ({errno:d}) for index",
      .kind = EVENT_DRIVER,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "the adapter did not answer a query about a port",

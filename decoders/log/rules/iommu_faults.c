@@ -12,6 +12,15 @@ static bool access_from_flags(struct rule_match *match)
     return true;
 }
 
+/* For a release or two the bus and the device were each printed with "0x". */
+static bool address_from_parts(struct rule_match *match)
+{
+    if (match->numbers[0].known)
+        match->event.pci = arena_printf(match->arena, "0000:%02x:%02x.%x", (uint8_t)match->numbers[0].value,
+                                        (uint8_t)match->numbers[1].value, (uint8_t)match->numbers[2].value);
+    return true;
+}
+
 static const struct log_rule rules[] = {
     {.id = "iommu.amd-page-fault",
      .template = "IO_PAGE_FAULT {?device={pci:pci} }domain={:x}{? address={address:x}{? flags={0:x}}}",
@@ -44,12 +53,14 @@ static const struct log_rule rules[] = {
      .sample = "AMD-Vi: Completion-Wait loop timed out",
      .near_miss = "AMD-Vi: Completion-Wait done"},
     {.id = "iommu.intel-fault",
-     .template = "[DMA {|Read{access=read}|Write{access=write}}{:any}] Request device [{pci:pci}]{? PASID {:x}}{? "
-                 "fault addr {address:x}}{? {?DMAR:}[fault reason {:x}] {detail:rest}}",
+     .template =
+         "[DMA {|Read{access=read}|Write{access=write}}{:any}] Request device [{|{pci:pci}|0x{0:x}:0x{1:x}.{2:d}}]{? "
+         "PASID {:x}}{? fault addr {address:x}}{? {?DMAR:}[fault reason {:x}] {detail:rest}}",
      .kind = EVENT_IOMMU_FAULT,
      .meaning = "the device used a DMA address that the IOMMU does not map for it",
      .fields = "iommu=intel",
      .generic = true,
+     .fix_up = address_from_parts,
      .sample = "DMAR: [DMA Read NO_PASID] Request device [5e:00.0] fault addr 0xfe120000 [fault reason 0x06] PTE Read "
                "access is not set",
      .near_miss = "DMAR: [INTR-REMAP] Request device [5e:00.0] fault index 0x12 [fault reason 0x25] Blocked a "

@@ -3,6 +3,7 @@
 
 #include "decoders/log/rule.h"
 
+extern const struct log_rule_set adapters_rules;
 extern const struct log_rule_set bnxt_re_rules;
 extern const struct log_rule_set cqe_headers_rules;
 extern const struct log_rule_set cxgb4_rules;

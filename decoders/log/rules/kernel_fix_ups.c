@@ -32,8 +32,9 @@ bool split_cm_status(struct rule_match *match)
 bool only_failure_words(struct rule_match *match)
 {
     static const char *const words[] = {
-        "fail",      "error",   " err ",   "unable to",  "cannot",   "can't",       "could not", "couldn't",
-        "timed out", "timeout", "invalid", "unexpected", "too many", "unsupported", "illegal",   "overflow",
+        "fail",     "error",     " err ",   "unable to", "cannot",     "can't",    "could not",
+        "couldn't", "timed out", "timeout", "invalid",   "unexpected", "too many", "unsupported",
+        "illegal",  "overflow",  "dropped", "reject",    "stall",
     };
 
     for (size_t i = 0; match->event.detail && i < ARRAY_SIZE(words); i++)

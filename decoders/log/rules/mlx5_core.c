@@ -78,7 +78,7 @@ static const struct log_rule rules[] = {
      .sample = "mlx5_core 0000:5e:00.0: cq_err_event_notifier:538:(pid 0): CQ error on CQN 0x4a1, syndrome 0x1",
      .near_miss = "CQ error on Queue Pair 0x7efd"},
     {.id = "mlx5.stale-event",
-     .template = CORE "{detail:={|Async|Completion} event for bogus {:rest}}",
+     .template = CORE "{detail:={|Async{kind=async_event}|Completion} event for bogus {:rest}}",
      .kind = EVENT_DRIVER,
      .symptom = SYMPTOM_FAILURE,
      .meaning = "an event arrived for an object that was already destroyed",
@@ -164,9 +164,11 @@ static const struct log_rule rules[] = {
      .sample = "mlx5_core 0000:5e:00.0: probe_one:1962:(pid 7): mlx5_init_one failed with error code -110",
      .near_miss = "mlx5_core 0000:5e:00.0: mlx5_crdump_enable failed with error code -12"},
     {.id = "mlx5.start-failed",
-     .template = CORE "{detail:={|{|enable|init|query} hca failed|Failed initializing command interface|failed to "
-                      "allocate {|boot|init} pages|Missing registers BAR|Failed to create {?async |completion "
-                      "}EQs|Failed to alloc IRQs|Cannot enable PCI device|error requesting BARs}}",
+     .template = CORE
+     "{detail:={|{|enable|init|query} hca failed|Failed initializing command interface|failed to allocate {|boot|init} "
+     "pages|Missing registers BAR|Failed to create {?async |completion }EQs|Failed to alloc "
+     "IRQs|{|set|handle}_hca_cap{?{:name}} failed|Failed to query ISSI|Driver cmdif rev({:d}) differs|Cannot enable "
+     "PCI device|error requesting BARs|Couldn't get PCI resources|Failed mapping initialization segment}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_PROBE_FAILED,
      .meaning = "the driver could not bring the adapter up",
@@ -215,16 +217,17 @@ static const struct log_rule rules[] = {
      .sample = "mlx5_core 0000:5e:00.0: mlx5_health_try_recover:349:(pid 7): health recovery succeeded",
      .near_miss = "mlx5_core 0000:5e:00.0: health recovery failed"},
     {.id = "mlx5.recovery-failed",
-     .template = "{|health recovery {|failed|flow aborted}|Cold reset is required|FW sync reset timeout after|Sync "
-                 "reset {?command }failed}",
+     .template =
+         "{|health recovery {|failed|flow aborted}|Cold reset is required|FW sync reset timeout after|Sync reset "
+         "{|{?command }failed|did not complete|got timeout}|PCI Sync FW Update Reset Timeout|failed, no reset done}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_FATAL,
      .meaning = "the adapter could not be reset",
      .sample = "mlx5_core 0000:5e:00.0: mlx5_health_try_recover:345:(pid 7): health recovery failed",
      .near_miss = "mlx5_core 0000:5e:00.0: health recovery succeeded"},
     {.id = "mlx5.channel-offline",
-     .template =
-         "{|PCI channel offline, stop waiting|PCI link not ready ({:x}) after|wait{|_| }vital {|timed out|failed}}",
+     .template = "{|PCI channel offline, stop waiting|PCI reads still not working|PCI link not ready ({:x}) "
+                 "after|wait{|_| }vital {|timed out|failed}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_GONE,
      .meaning = "the adapter does not answer on PCIe",
@@ -254,11 +257,12 @@ static const struct log_rule rules[] = {
      .sample = "mlx5_core 0000:5e:00.0: Shutdown was called",
      .near_miss = "Shutdown was called by root"},
     {.id = "mlx5.routine",
-     .template = "mlx5_core {:pci}{:any}{|Rate limit: |E-Switch: |MLX5E: StrdRq|PCIe slot advertised sufficient "
-                 "power|Supported tc offload range|enabling device (|Adding to iommu group|Using {:d}-bit DMA "
-                 "addresses|lag map|shared_fdb:|PTM is not supported|for MSI/MSI-X|FWTracer: "
-                 "|mlx5_fw_tracer_start|Flow counters bulk query|log_max_qp value in current "
-                 "profile|mlx5e_tc_post_act_init|mlx5e: IPSec ESP acceleration enabled|PCIe link {|speed|width} is}",
+     .template =
+         "mlx5_core {:pci}{:any}{|Rate limit: |E-Switch: |MLX5E: StrdRq|PCIe slot advertised sufficient "
+         "power|Supported tc offload range|enabling device (|Adding to iommu group|Using {:d}-bit DMA addresses|lag "
+         "map|shared_fdb:|PTM is not supported|for MSI/MSI-X|FWTracer: |mlx5_fw_tracer_start|Flow counters bulk "
+         "query|log_max_qp value in current profile|mlx5e_tc_post_act_init|mlx5e: IPSec ESP acceleration enabled|PCIe "
+         "link {|speed|width} is|mlx5_pci_slot_reset|): end{$}}",
      .kind = EVENT_NONE,
      .sample = "mlx5_core 0000:5e:00.0: Rate limit: 127 rates are supported, range: 0Mbps to 97656Mbps",
      .near_miss = "mlx5_core 0000:5e:00.0: Rate limit exceeded"},

@@ -29,7 +29,7 @@ static const struct log_rule rules[] = {
      .sample = "ib_mthca 0000:04:00.0: CQ overrun on CQN 000084",
      .near_miss = "ib_mthca 0000:04:00.0: EQ overrun on EQN 2"},
     {.id = "mthca.command-status",
-     .template = MTHCA "{detail:any} returned status {command_status:x}",
+     .template = MTHCA "{|{detail:any} returned|Command {command_opcode:x} completed with} status {command_status:x}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "the firmware refused a command",
@@ -65,7 +65,8 @@ static const struct log_rule rules[] = {
      .sample = "ib_mthca 0000:04:00.0: SQ 000405 full (912 head, 784 tail, 128 max, 0 nreq)",
      .near_miss = "ib_mthca 0000:04:00.0: SQ 000405 drained"},
     {.id = "mthca.stale-event",
-     .template = MTHCA "{detail:={|{|Async|Completion} event {?{:d} }for bogus|CQ entry for unknown QP} {:rest}}",
+     .template = MTHCA
+     "{detail:={|{|Async{kind=async_event}|Completion} event {?{:d} }for bogus|CQ entry for unknown QP} {:rest}}",
      .kind = EVENT_DRIVER,
      .symptom = SYMPTOM_FAILURE,
      .meaning = "an event arrived for an object that was already destroyed",

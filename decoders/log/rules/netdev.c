@@ -1,5 +1,18 @@
 /* Link changes and stalls of any network interface. They count once the interface is tied to an RDMA device. */
+#include <ctype.h>
+
+#include "base/text.h"
 #include "decoders/log/rules/kernel.h"
+
+/* "Port 1: Link Down" and "hfi1_0: Link is down" name no interface. */
+static bool only_real_netdev(struct rule_match *match)
+{
+    struct event *event = &match->event;
+
+    if (!isalpha((unsigned char)event->netdev[0]) || text_equal(event->netdev, event->device))
+        event->netdev = NULL;
+    return event->netdev || event->device || event->pci;
+}
 
 static const struct log_rule rules[] = {
     {.id = "netdev.link",
@@ -8,6 +21,7 @@ static const struct log_rule rules[] = {
          "is|[qede_link_update:{:d}({netdev:name})]Link is} {|up{state=up}|down{state=down}}{|{$}|,|.| {:d}| -}",
      .kind = EVENT_LINK,
      .generic = true,
+     .fix_up = only_real_netdev,
      .sample = "bnxt_en 0000:19:00.0 eno1np0: NIC Link is Down",
      .near_miss = "eno1np0: link upgrade pending"},
     {.id = "netdev.ready",

@@ -75,8 +75,8 @@ static const struct log_rule rules[] = {
      .sample = "nvme nvme1: I/O 17 QID 3 timeout",
      .near_miss = "nvme nvme1: I/O 17 QID 3 timeout, aborting"},
     {.id = "nvme.timeout-any-transport",
-     .template = CONTROLLER "{|I/O {:any}QID {:d} timeout{|,| }|I/O tag {:any} type {:any} QID {:d} timeout|queue "
-                            "{:d}: timeout {|request|cid}}",
+     .template = CONTROLLER "{|I/O {:any}QID {:d} timeout{|,| {:word}}|I/O tag {:any} type {:any} QID {:d} "
+                            "timeout|queue {:d}: timeout {|request|cid}}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_TIMEOUT,
      .meaning = "a command got no answer in time",

@@ -1,19 +1,21 @@
 /* QLogic and Intel TrueScale adapters, and ipath before them. */
 #include "decoders/log/rules/kernel.h"
 
-#define UNIT "{|ib_qib|ib_ipath} {:pci}: {?{device:=qib{:d}}: }"
+#define UNIT "{|{|ib_qib|ib_ipath} {:pci}: {?{device:=qib{:d}}: |infinipath{:d}: }|infiniband qib{:d}: }"
 
 static const struct log_rule rules[] = {
     {.id = "qib.fatal",
-     .template = UNIT "{detail:={|Fatal Hardware Error|{:any} hardware error|hwerror interrupt|error interrupt with "
-                      "unknown errors|Hardware error: }{:rest}}",
+     .template = UNIT "{detail:={|Fatal Hardware Error|Got reset, requires re-init|HCA unusable until "
+                      "powercycled|Failed to initialize after reset|{:any} hardware error|hwerror interrupt|error "
+                      "interrupt with unknown errors|Hardware error: }{:rest}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_FATAL,
      .meaning = "the adapter reported a hardware error",
      .sample = "ib_qib 0000:03:00.0: qib0: Fatal Hardware Error, no longer usable, SN AB1234",
      .near_miss = "ib_qib 0000:03:00.0: qib0: Hardware initialised"},
     {.id = "qib.gone",
-     .template = "Read of {?hardware }error status failed (all bits set)",
+     .template = "{|Read of {?hardware }error status failed (all bits set)|Read of chip interrupt status "
+                 "failed|Interrupt status all f's}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_GONE,
      .meaning = "the adapter reads as all ones, so it has left the PCIe bus",

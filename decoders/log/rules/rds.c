@@ -5,8 +5,8 @@
 
 static const struct log_rule rules[] = {
     {.id = "rds.completion",
-     .template = "{|send{operation=SEND}|recv{operation=RECV}|frmr} completion {?on }" ENDS
-                 " {?had }status {wc_status:d}{?{:any}vendor{| |_}err {vendor_err:x}}",
+     .template = "{?send {operation=SEND}|recv {operation=RECV}|frmr }completion {?on }" ENDS
+                 " {?had }status {wc_status:d}{?{:any}vendor{| |_}err {vendor_err:i}}",
      .kind = EVENT_COMPLETION,
      .sample = "RDS/IB: send completion on <::ffff:192.0.2.1,::ffff:192.0.2.7,0> had status 12 (transport retry "
                "counter exceeded), vendor err 0x81, disconnecting and reconnecting",
@@ -25,7 +25,7 @@ static const struct log_rule rules[] = {
      .sample = "RDS/IB: Fatal QP Event 3 - connection 192.0.2.1->192.0.2.7, reconnecting",
      .near_miss = "RDS/IB: QP Event 4"},
     {.id = "rds.connected",
-     .template = "RDS/I{|B|W}: {|{:name} conn connected|connected to} " ENDS,
+     .template = "RDS/I{|B|W}: {?{:name} conn }connected {?to }" ENDS,
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_CONNECTED,
      .meaning = "the connection is up",

@@ -57,7 +57,7 @@ static const struct log_rule rules[] = {
      .sample = "rdma_rxe: rxe_invalidate_mr: No MR for key 0x2a41",
      .near_miss = "rdma_rxe: key 0x2a41 registered"},
     {.id = "rxe.pin-failed",
-     .template = "rdma_rxe: {|err {errno:d} from rxe_umem_get|{:name}: Unable to pin memory region err = {errno:d}}",
+     .template = "rdma_rxe: {|err {errno:d} from rxe_umem_get|{:name}: Unable to pin memory region{? err = {errno:d}}}",
      .kind = EVENT_DRIVER,
      .symptom = SYMPTOM_REGISTRATION_FAILED,
      .meaning = "the pages of a memory region could not be pinned",

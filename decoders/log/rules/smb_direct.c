@@ -34,7 +34,8 @@ static const struct log_rule rules[] = {
      .sample = "CIFS: VFS: smbd_qp_async_error_upcall:250 QP access error on device mlx5_0 info 00000000a1b2c3d4",
      .near_miss = "CIFS: VFS: smbd_qp_async_error_upcall:250 called"},
     {.id = "smb-direct.cm-event",
-     .template = "smb_direct: Unexpected {|RDMA CM|listen} event. cm_id={:word} event={:any} ({event:cm})",
+     .template = "{|smb_direct: Unexpected {|RDMA CM|listen} event. cm_id={:word} event={:any} "
+                 "({event:cm})|smbd_conn_upcall:{:d} {:any}event={event:cm}}",
      .kind = EVENT_CM,
      .sample = "ksmbd: smb_direct: Unexpected RDMA CM event. cm_id=00000000a1b2c3d4, event=rejected (8)",
      .near_miss = "ksmbd: smb_direct: RDMA CM event. cm_id=00000000a1b2c3d4"},
