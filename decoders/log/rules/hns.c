@@ -66,6 +66,7 @@ static const struct log_rule rules[] = {
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_RECOVERED,
      .meaning = "the driver finished the reset",
+     .source = "Linux 5.10 drivers/infiniband/hw/hns/hns_roce_hw_v2.c",
      .sample = "hns3 0000:7d:00.0: Reset done, RoCE client reinit finished.",
      .near_miss = "hns3 0000:7d:00.0: In reset process RoCE client reinit."},
     {.id = "hns.probe-failed",

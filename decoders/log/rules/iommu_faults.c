@@ -152,7 +152,7 @@ static const struct log_rule rules[] = {
      .meaning = "no DMA address could be found for a buffer",
      .generic = true,
      .source = "Linux 6.12 kernel/dma/direct.h, arch/powerpc/kernel/iommu.c; Linux 4.19 drivers/iommu/intel-iommu.c",
-     .sample = "DMAR: Allocating 2-page iova for 0000:5e:00.0 failed",
+     .sample = "mlx5_core 0000:5e:00.0: DMA addr 0x0000004012345000+4096 overflow (mask ffffffff, bus limit 0).",
      .near_miss = "DMAR: Allocating domain for 0000:5e:00.0"},
 };
 

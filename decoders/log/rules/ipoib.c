@@ -63,13 +63,14 @@ static const struct log_rule rules[] = {
      .sample = "ib0: queue stopped 1, tx_head 5120, tx_tail 4992, global_tx_head 5120, global_tx_tail 4992",
      .near_miss = "ib0: queue stopped"},
     {.id = "ipoib.watchdog",
-     .template = "NETDEV WATCHDOG: {|{netdev:=ib{|{:d}|p|s|o}{?{:name}}}{|:| ({:any}):}|{netdev:name} (ib_ipoib):} "
-                 "transmit {?queue {:d} }timed out",
+     .template =
+         "{|NETDEV WATCHDOG: {|{netdev:=ib{|{:d}|p|s|o}{?{:name}}}{|:| ({:any}):}|{netdev:name} (ib_ipoib):}|" INTERFACE
+         "NETDEV WATCHDOG: CPU: {:d}:} transmit {?queue {:d} }timed out",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_TX_STALLED,
      .meaning = "sends stopped completing",
      .source = "Linux 6.1 net/sched/sch_generic.c",
-     .sample = "NETDEV WATCHDOG: ib0 (mlx4_core): transmit queue 0 timed out",
+     .sample = "mlx4_core 0000:82:00.0 ib0: NETDEV WATCHDOG: CPU: 3: transmit queue 0 timed out 5120 ms",
      .near_miss = "NETDEV WATCHDOG: eth0 (e1000e): transmit queue 0 timed out"},
     {.id = "ipoib.drain-timeout",
      .template = "{|timing out; {:d} sends {?{:d} receives }not completed|RX drain timing out|timing out; will leak "
@@ -131,7 +132,7 @@ static const struct log_rule rules[] = {
      .symptom = SYMPTOM_FAILURE,
      .meaning = "a packet that waited for a path was dropped",
      .generic = true,
-     .sample = "ib0: dev_queue_xmit failed to requeue packet",
+     .sample = "ib0: path_rec_completion: dev_queue_xmit failed to re-queue packet, ret:1",
      .near_miss = "ib0: dev_queue_xmit done"},
     {.id = "ipoib.connected-mode",
      .template = "{|enabling connected mode|mtu > {:d}} will cause multicast packet drops",

@@ -55,7 +55,7 @@ static const struct log_rule rules[] = {
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_TIMEOUT,
      .meaning = "the adapter did not answer a command in time",
-     .sample = "i40iw_wait_event: error cqp command 0x1 timed out",
+     .sample = "ice 0000:4b:00.0 irdma0: modify_qp timed out waiting for suspend. qp_id = 12, last_ae = 0x0",
      .near_miss = "i40iw_wait_event: cqp command 0x1 done"},
     {.id = "irdma.critical",
      .template = "{detail:={|critical PE Error, GLPE_CRITERR={:x}|ICE OICR event notification: oicr = {:x}|: {|HMC "

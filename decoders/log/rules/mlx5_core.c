@@ -152,7 +152,8 @@ static const struct log_rule rules[] = {
      .symptom = SYMPTOM_FAILURE,
      .meaning = "the firmware is slow to start",
      .generic = true,
-     .sample = "mlx5_core 0000:5e:00.0: wait_fw_init:202:(pid 7): Waiting for FW initialization, timeout abort in 100s",
+     .sample = "mlx5_core 0000:5e:00.0: wait_fw_init:202:(pid 7): Waiting for FW initialization, timeout abort in 100s "
+               "(0x87010000)",
      .near_miss = "Waiting for FW download"},
     {.id = "mlx5.probe-failed",
      .template =
@@ -180,6 +181,7 @@ static const struct log_rule rules[] = {
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_OUT_OF_RESOURCES,
      .meaning = "the host could not give the firmware the memory that it asked for",
+     .source = "Linux 6.12 drivers/net/ethernet/mellanox/mlx5/core/pagealloc.c",
      .sample = "mlx5_core 0000:5e:00.0: pages_work_handler:600:(pid 7): give fail -12",
      .near_miss = "mlx5_core 0000:5e:00.0: give pages"},
     {.id = "mlx5.reclaim",

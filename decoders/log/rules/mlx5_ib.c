@@ -110,6 +110,7 @@ static const struct log_rule rules[] = {
      .kind = EVENT_DRIVER,
      .symptom = SYMPTOM_QUEUE_FULL,
      .meaning = "a work request was refused, most often because the send queue is full",
+     .source = "Linux 5.10 drivers/infiniband/hw/mlx5/wr.c, where the message is empty",
      .sample = "infiniband mlx5_0: mlx5_ib_post_send:1101:(pid 310):",
      .near_miss = "infiniband mlx5_0: mlx5_ib_post_send:1101:(pid 310): bad opcode"},
     {.id = "mlx5-ib.bad-gid-index",

@@ -47,7 +47,7 @@ static const struct log_rule rules[] = {
      .meaning = "an interface's sends stopped completing",
      .generic = true,
      .source = "Linux 6.12 net/sched/sch_generic.c",
-     .sample = "NETDEV WATCHDOG: ens1f0np0 (mlx5_core): transmit queue 3 timed out",
+     .sample = "mlx5_core 0000:5e:00.0 ens1f0np0: NETDEV WATCHDOG: CPU: 3: transmit queue 3 timed out 15104 ms",
      .near_miss = "NETDEV WATCHDOG: enabled"},
 };
 

@@ -112,6 +112,7 @@ static const struct log_rule rules[] = {
                  "srp|nvme_rdma|nvmet_rdma|rpcrdma|xprtrdma|svcrdma|rds_rdma|ko2iblnd|iw_cxgb4|bnxt_re}",
      .kind = EVENT_OOPS,
      .collector = &oops_collector,
+     .source = "the kernel's %pS conversion, Linux 5.10 arch/x86/kernel/dumpstack.c",
      .sample = "ib_drain_qp+0xe/0x20 [ib_core]",
      .near_miss = "ext4_sync_file+0xe/0x20 [ext4]"},
 };

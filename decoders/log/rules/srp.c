@@ -77,8 +77,9 @@ static const struct log_rule rules[] = {
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_CONNECTED,
      .meaning = "the initiator logged in to a target",
-     .sample = "scsi host4: ib_srp: new target: id_ext 0002c90300000002 ioc_guid 0002c90300000002 pkey ffff service_id "
-               "0002c90300000002 dgid fe80:0000:0000:0000:0002:c903:0000:0002",
+     .sample =
+         "scsi host4: ib_srp: new target: id_ext 0002c90300000002 ioc_guid 0002c90300000002 pkey ffff service_id "
+         "0002c90300000002 sgid fe80:0000:0000:0000:0002:c903:0000:0001 dgid fe80:0000:0000:0000:0002:c903:0000:0002",
      .near_miss = "scsi host4: ib_srp: target removed"},
     {.id = "srp.aborted",
      .template = "{|SRP {|abort|reset_device|reset_host} called|Sending SRP abort for tag}",

@@ -56,7 +56,8 @@ static const struct log_rule rules[] = {
      .symptom = SYMPTOM_CONNECTED,
      .meaning = "an initiator logs in",
      .sample = "ib_srpt Received SRP_LOGIN_REQ with i_port_id 0000:0000:0000:0000:0002:c903:0000:0001, t_port_id "
-               "0002:c903:0000:0002:0002:c903:0000:0002 and it_iu_len 8260 on port 1",
+               "0002:c903:0000:0002:0002:c903:0000:0002 and it_iu_len 8260 on port 1 "
+               "(guid=fe80:0000:0000:0000:0002:c903:0000:0002); pkey 0xffff",
      .near_miss = "ib_srpt Received SRP_RSP"},
     {.id = "srpt.login-rejected",
      .template = "{|rejected SRP_LOGIN_REQ because|" SRPT "{|Rejected|Rejecting} login} {detail:rest}",
