@@ -71,6 +71,13 @@ static const char *read_tagged_output(struct framer *framer, const char *job_end
     return end;
 }
 
+/* libmthca tags each word of a dump with its offset, and FreeBSD each row of bytes. */
+static bool is_dump_row(const char *text)
+{
+    const char *end = skip_hex(text);
+    return end - text == 8 ? !*skip_blanks(end) : end - text == 2 && *end == ' ' && skip_hex(end + 1) == end + 3;
+}
+
 /* Hydra's "[12] ", torchrun's "[rank3]:" and "[default3]:" */
 static const char *read_rank(struct framer *framer, const char *name, const char *name_end)
 {
@@ -79,8 +86,9 @@ static const char *read_rank(struct framer *framer, const char *name, const char
     const char *digits = text_or(local, text_or(skip_prefix(name, "rank"), name));
     if (read_decimal(digits, &rank) != name_end || (digits == name && name_end[1] && name_end[1] != ' '))
         return NULL;
-    /* After NCCL's prefix or a kernel's stamp, a number in brackets is part of the message. */
-    if (digits == name && (framer->frame->from_kernel || framer->frame->origin.pid.known))
+    /* After a kernel's stamp or another rank, a number in brackets is part of the message. */
+    const struct frame *frame = framer->frame;
+    if (digits == name && (frame->from_kernel || frame->origin.rank.known || is_dump_row(skip_blanks(name_end + 1))))
         return NULL;
     framer_set_rank(framer, rank);
     if (local)

@@ -5,9 +5,6 @@
 
 #include "base/text.h"
 
-#pragma weak kernel_rule_sets
-#pragma weak kernel_collectors
-
 struct anchor_rules {
     ARRAY_OF(uint32_t) rules;
 };
@@ -80,7 +77,7 @@ static bool add_set(struct rule_table *table, const struct log_rule_set *set, st
 
 static bool add_sets(struct rule_table *table, const struct log_rule_set *const *sets, struct error *error)
 {
-    for (; sets && *sets; sets++)
+    for (; *sets; sets++)
         if (!add_set(table, *sets, error))
             return false;
     return true;
