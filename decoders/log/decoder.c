@@ -26,6 +26,7 @@ struct log_decoder {
     struct strbuf scope; /* the archive or sosreport that the bundle holds */
     bool holding;
     bool several_paths;
+ unsigned binary_members;
 };
 
 static void accept_delivery(void *context, const struct event *event, enum delivery delivery)
@@ -159,12 +160,26 @@ static bool read_host_name(struct log_decoder *decoder, struct input_member *mem
     return true;
 }
 
+/* Few directories hold nothing but logs, so this is no failure. */
+static bool skip_binary_member(struct log_decoder *decoder, const struct input_member *member, struct error *reason)
+{
+    enum { MOST_NAMED = 5 };
+    unsigned earlier = text_contains(reason->message, "vmcore") ? 0 : decoder->binary_members++;
+    if (earlier == MOST_NAMED)
+        error_set(reason, ERROR_UNSUPPORTED, "%s: more binary files are skipped, and not listed", decoder->top);
+    else
+        error_prefix(reason, "skipped %s", member->path);
+    if (earlier <= MOST_NAMED && decoder->options.warning)
+        decoder->options.warning(decoder->options.context, reason);
+    return true;
+}
+
 static bool read_log(struct log_decoder *decoder, struct input_member *member, struct error *error)
 {
     size_t size;
     const char *start = input_peek(member, &size);
     if (!encoding_check_text(start, size, error))
-        return false;
+ return *member->name && skip_binary_member(decoder, member, error);
     begin_file(decoder, member->path, member->modified, decoder->several_paths || *member->name);
     ssize_t count;
     do {
@@ -213,9 +228,10 @@ bool log_decoder_read_path(struct log_decoder *decoder, const char *path, struct
                                     decoder->options.expansion_limit};
     decoder->top = path;
     note_unpacked_sosreport(decoder, path);
-    bool done = input_walk(path, &visitor, error);
-    enter_scope(decoder, "", 0);
-    return done;
+    uint64_t files = decoder->statistics.files;
+ decoder->binary_members = 0;
+ bool done = input_walk(path, &visitor, error); enter_scope(decoder, "", 0);
+ return done && (decoder->statistics.files > files || FAIL(error, ERROR_ABSENT, "%s: there is no log in it", path));
 }
 
 struct listed_path {

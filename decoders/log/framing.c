@@ -6,6 +6,8 @@
 #include "decoders/log/device_prefix.h"
 #include "decoders/log/prefixes.h"
 
+enum { LONGEST_FILE_NAME = 200 };
+
 void frame_set_host(struct frame *frame, const char *host)
 {
     /* Every host may call itself that. */
@@ -74,8 +76,9 @@ static const char *read_launcher_label(struct framer *framer, const char *text, 
     if (!end ||
         !((labelled && frame_skip_label(text)) || (!is_level_word(text, end - 1) && starts_record(framer, end))))
         return NULL;
-    int64_t rank;
-    if (read_decimal(text, &rank) == end - 1)
+    /* It may be part of the message after all. */
+ framer->visible = text;
+ int64_t rank; if (read_decimal(text, &rank) == end - 1)
         framer_set_rank(framer, rank);
     else
         frame_set_host(framer->frame, scratch_copy(framer->scratch, text, end - 1));
@@ -92,6 +95,15 @@ static const char *read_repetition(struct framer *framer, const char *text)
     return end;
 }
 
+/* grep's "file:" or "file:12:", or the noise of a serial line, right before a time stamp. */
+static const char *skip_to_stamp(const char *text)
+{
+    for (const char *at = text; (unsigned char)*at > ' ' && at - text < LONGEST_FILE_NAME; at++)
+        if ((*at == ':' || *at & 0x80) && (stamp_read(at + 1, &(struct stamp){0}) || logger_stamp_is_at(at + 1)))
+            return at + 1;
+    return NULL;
+}
+
 static const char *read_prefix(struct framer *framer, const char *text, bool labelled)
 {
     const char *end = logger_prefix_read(framer, text);
@@ -101,6 +113,8 @@ static const char *read_prefix(struct framer *framer, const char *text, bool lab
         end = read_launcher_label(framer, text, labelled && !framer->frame->prefixed);
     if (!end)
         end = read_repetition(framer, text);
+ if (!end && !framer->frame->prefixed)
+ end = skip_to_stamp(text);
     /* A tab, as rsyslog and /dev/kmsg spell it. */
     return end ? end : text_or(skip_prefix(text, "#011"), skip_prefix(text, "\\x09"));
 }
@@ -110,12 +124,16 @@ void frame_read(struct frame *frame, struct subject *subject, bool labelled, str
     struct framer framer = {frame, scratch};
     const char *text = frame_skip_quoting(subject->text);
     frame->bare_stamp = NULL;
-    subject->start_count = 0;
+    subject->first = 0;
+ subject->start_count = 0;
     while (text && subject->start_count < SUBJECT_START_LIMIT) {
         frame->message = skip_blanks(text);
         subject->starts[subject->start_count++] = (uint32_t)(frame->message - subject->text);
-        text = read_prefix(&framer, frame->message, labelled);
-        frame->prefixed |= text != NULL;
+        framer.visible = NULL;
+ text = read_prefix(&framer, frame->message, labelled);
+ if (text && (!framer.visible  ||  framer.visible > frame->message))
+ subject->first = (size_t)(text_or(framer.visible, text) - subject->text);
+ frame->prefixed |= text != NULL;
     }
     frame->names_device = device_prefix_read(frame->message, scratch, &frame->origin);
 }

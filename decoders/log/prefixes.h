@@ -6,6 +6,7 @@
 struct framer {
     struct frame *frame;
     struct scratch *scratch;
+    const char *visible; /* where the part of the last prefix begins that the emitter wrote, and rules may name */
 };
 
 /* Loggers: syslog, the journal, dmesg, /dev/kmsg, netconsole, container runtimes, glog. */

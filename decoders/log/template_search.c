@@ -212,8 +212,8 @@ bool template_search(const struct template *template, const struct subject *subj
                      struct template_match *match)
 {
     struct search search = {template, subject, template->exact_case ? subject->text : subject->folded, *budget, match};
-    bool found;
-    if (template->guide >= 0)
+    from = from > subject->first ? from : subject->first;
+ bool found; if (template->guide >= 0)
         found = search_by_guide(&search, from);
     else if (template->steps[0].kind == STEP_MESSAGE_START)
         found = search_message_starts(&search, from);

@@ -133,6 +133,13 @@ def test_other_files_are_named(rdmadiag, tmp_path, start, advice):
     assert advice in said and "attachment" in said
 
 
+def test_a_directory_may_hold_binary_files_but_not_only_those(rdmadiag, tmp_path):
+    write(tmp_path, {"wtmp": bytes(range(32)) * 9})
+    assert "no log in it" in read(rdmadiag, tmp_path, status=2)[1]
+    events, said = read(rdmadiag, write(tmp_path, {"dmesg": link_down("eth0"), "dmesg.1.gz": gzip.compress(b"")}))
+    assert len(events) == 1 and "skipped" in said and "wtmp" in said
+
+
 def test_a_bad_member_hides_no_other(rdmadiag, tmp_path):
     long = b"".join(b"line %d of many\n" % number for number in range(100000))
     files = {"a": link_down("eth0"), "b.gz": gzip.compress(link_down("eth1") + long)[:-9000],
@@ -165,7 +172,9 @@ def peak_megabytes(rdmadiag, source):
 
 
 def test_expansion_is_limited(rdmadiag):
-    bomb = zstd((b"x" * 99 + b"\n") * 100000) * 120
+    member = tarfile.TarInfo("sosreport-node01-2024-02-06-abcdefg/proc/kcore")
+    member.size = 1 << 32
+    bomb = zstd(member.tobuf()) + zstd(bytes(1 << 24)) * 256
     _, said = read(rdmadiag, "--max-expansion", "1", stdin=bomb, status=2, timeout=60)
     assert "expansion limit" in said
 
