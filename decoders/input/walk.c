@@ -131,7 +131,8 @@ static bool walk_compressed(struct walk *walk, struct input_stream *stream, int6
         return false;
     struct archive_entry *entry;
     bool done = unpacker_next(unpacker, &entry, error) &&
-                (entry ? walk_unpacked(walk, unpacker, modified, compressions + 1, error) : visit(walk, (struct input_member){0}, error));
+                (entry ? walk_unpacked(walk, unpacker, modified, compressions + 1, error)
+                       : visit(walk, (struct input_member){0}, error));
     unpacker_destroy(unpacker);
     return done;
 }

@@ -26,7 +26,7 @@ struct log_decoder {
     struct strbuf scope; /* the archive or sosreport that the bundle holds */
     bool holding;
     bool several_paths;
- unsigned binary_members;
+    unsigned binary_members;
 };
 
 static void accept_delivery(void *context, const struct event *event, enum delivery delivery)
@@ -179,7 +179,7 @@ static bool read_log(struct log_decoder *decoder, struct input_member *member, s
     size_t size;
     const char *start = input_peek(member, &size);
     if (!encoding_check_text(start, size, error))
- return *member->name && skip_binary_member(decoder, member, error);
+        return *member->name && skip_binary_member(decoder, member, error);
     begin_file(decoder, member->path, member->modified, decoder->several_paths || *member->name);
     ssize_t count;
     do {
@@ -229,9 +229,10 @@ bool log_decoder_read_path(struct log_decoder *decoder, const char *path, struct
     decoder->top = path;
     note_unpacked_sosreport(decoder, path);
     uint64_t files = decoder->statistics.files;
- decoder->binary_members = 0;
- bool done = input_walk(path, &visitor, error); enter_scope(decoder, "", 0);
- return done && (decoder->statistics.files > files || FAIL(error, ERROR_ABSENT, "%s: there is no log in it", path));
+    decoder->binary_members = 0;
+    bool done = input_walk(path, &visitor, error);
+    enter_scope(decoder, "", 0);
+    return done && (decoder->statistics.files > files || FAIL(error, ERROR_ABSENT, "%s: there is no log in it", path));
 }
 
 struct listed_path {

@@ -77,8 +77,9 @@ static const char *read_launcher_label(struct framer *framer, const char *text, 
         !((labelled && frame_skip_label(text)) || (!is_level_word(text, end - 1) && starts_record(framer, end))))
         return NULL;
     /* It may be part of the message after all. */
- framer->visible = text;
- int64_t rank; if (read_decimal(text, &rank) == end - 1)
+    framer->visible = text;
+    int64_t rank;
+    if (read_decimal(text, &rank) == end - 1)
         framer_set_rank(framer, rank);
     else
         frame_set_host(framer->frame, scratch_copy(framer->scratch, text, end - 1));
@@ -113,8 +114,8 @@ static const char *read_prefix(struct framer *framer, const char *text, bool lab
         end = read_launcher_label(framer, text, labelled && !framer->frame->prefixed);
     if (!end)
         end = read_repetition(framer, text);
- if (!end && !framer->frame->prefixed)
- end = skip_to_stamp(text);
+    if (!end && !framer->frame->prefixed)
+        end = skip_to_stamp(text);
     /* A tab, as rsyslog and /dev/kmsg spell it. */
     return end ? end : text_or(skip_prefix(text, "#011"), skip_prefix(text, "\\x09"));
 }
@@ -125,15 +126,15 @@ void frame_read(struct frame *frame, struct subject *subject, bool labelled, str
     const char *text = frame_skip_quoting(subject->text);
     frame->bare_stamp = NULL;
     subject->first = 0;
- subject->start_count = 0;
+    subject->start_count = 0;
     while (text && subject->start_count < SUBJECT_START_LIMIT) {
         frame->message = skip_blanks(text);
         subject->starts[subject->start_count++] = (uint32_t)(frame->message - subject->text);
         framer.visible = NULL;
- text = read_prefix(&framer, frame->message, labelled);
- if (text && (!framer.visible  ||  framer.visible > frame->message))
- subject->first = (size_t)(text_or(framer.visible, text) - subject->text);
- frame->prefixed |= text != NULL;
+        text = read_prefix(&framer, frame->message, labelled);
+        if (text && (!framer.visible || framer.visible > frame->message))
+            subject->first = (size_t)(text_or(framer.visible, text) - subject->text);
+        frame->prefixed |= text != NULL;
     }
     frame->names_device = device_prefix_read(frame->message, scratch, &frame->origin);
 }

@@ -23,8 +23,8 @@ static bool is_host_name(const char *start, const char *end)
 static void set_emitter(struct framer *framer, const char *host, const char *host_end)
 {
     struct event *origin = &framer->frame->origin;
- framer->visible = framer->frame->message;
- if (!origin->host || !skip_prefix(host, "localhost"))
+    framer->visible = framer->frame->message;
+    if (!origin->host || !skip_prefix(host, "localhost"))
         origin->host = scratch_copy(framer->scratch, host, host_end);
 }
 
@@ -92,8 +92,8 @@ static const char *read_rank(struct framer *framer, const char *name, const char
     if (digits == name && (frame->from_kernel || frame->origin.rank.known || is_dump_row(skip_blanks(name_end + 1))))
         return NULL;
     framer_set_rank(framer, rank);
- framer->visible = digits == name ? NULL : name - 1;
- if (local)
+    framer->visible = digits == name ? NULL : name - 1;
+    if (local)
         framer->frame->origin.rank = (struct opt_int){0};
     return name_end + (name_end[1] == ':' ? 2 : 1);
 }

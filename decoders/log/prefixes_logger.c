@@ -64,7 +64,7 @@ static const char *take_tag(struct framer *framer, const struct tag *tag)
     } else {
         frame->origin.process = scratch_copy(framer->scratch, tag->start, tag->name_end);
         frame->origin.pid = tag->pid;
- framer->visible = tag->start;
+        framer->visible = tag->start;
     }
     return tag->end;
 }
@@ -274,7 +274,12 @@ static const char *read_glog(struct framer *framer, const char *text)
 {
     struct stamp stamp;
     const char *end = strchr("IWEF", *text) ? stamp_read_glog(text + 1, &stamp) : NULL;
-    if (end) { set_stamp(framer->frame, &stamp); framer->visible = text; } return end; }
+    if (end) {
+        set_stamp(framer->frame, &stamp);
+        framer->visible = text;
+    }
+    return end;
+}
 
 static const char *read_from_digit(struct framer *framer, const char *text)
 {

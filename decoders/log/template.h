@@ -58,7 +58,7 @@ struct subject {
     const char *text;   /* a newline in it matches a blank, and stops `any` and `rest` */
     const char *folded; /* in lower case, with blanks for newlines */
     size_t length;
-    size_t first; /* no match starts before this */
+    size_t first;                         /* no match starts before this */
     uint32_t starts[SUBJECT_START_LIMIT]; /* where the message may begin */
     unsigned start_count;
 };

@@ -213,7 +213,8 @@ bool template_search(const struct template *template, const struct subject *subj
 {
     struct search search = {template, subject, template->exact_case ? subject->text : subject->folded, *budget, match};
     from = from > subject->first ? from : subject->first;
- bool found; if (template->guide >= 0)
+    bool found;
+    if (template->guide >= 0)
         found = search_by_guide(&search, from);
     else if (template->steps[0].kind == STEP_MESSAGE_START)
         found = search_message_starts(&search, from);
