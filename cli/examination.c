@@ -93,7 +93,7 @@ bool examination_run(struct examination *examination, const struct state *state,
         examination->diagnosis = diagnosis_create(site);
         if (!diagnose_log(examination->diagnosis, state, error))
             return false;
-        input.findings = diagnosis_finish(examination->diagnosis);
+        input.findings = examination->findings = diagnosis_finish(examination->diagnosis);
     }
     checkup_run(&examination->checkup, &input);
     return !interrupt_pending() || FAIL(error, ERROR_INTERRUPTED, "interrupted");
@@ -103,5 +103,5 @@ void examination_deinit(struct examination *examination)
 {
     checkup_deinit(&examination->checkup);
     diagnosis_destroy(examination->diagnosis);
-    examination->diagnosis = NULL;
+    *examination = (struct examination){0};
 }

@@ -24,6 +24,7 @@ bool source_report_damage(const struct state *state);
 /* Empty when zeroed. */
 struct examination {
     struct diagnosis *diagnosis;
+    const struct findings *findings; /* NULL without a kernel log */
     struct checkup checkup;
 };
 

@@ -14,7 +14,7 @@ static enum exit_status run_doctor(struct invocation *call)
         !examination_run(&examination, source.state, &site, pid, &error))
         return command_failed(&error);
     emit_begin(call->output);
-    report_checkup(call->output, source.state, &examination.checkup, option_given(call, "all"));
+    report_checkup(call->output, source.state, &examination.checkup, examination.findings, option_given(call, "all"));
     emit_end(call->output);
     if (source_report_damage(source.state))
         return EXIT_TROUBLE;

@@ -1,6 +1,7 @@
 #include "cli/report/checkup.h"
 
 #include "base/text.h"
+#include "cli/report/incidents.h"
 #include "cli/report/state.h"
 
 enum { MARGIN = 6, MOST_OF_ONE_CHECK = 2, MOST_SUBJECTS = 8 };
@@ -186,7 +187,17 @@ static void name_checks(struct output *output, const struct checkup *checkup, en
     emit_prose(output, NULL, marks[result].style, lead, names.bytes);
 }
 
-void report_checkup(struct output *output, const struct state *state, const struct checkup *checkup, bool everything)
+static void report_log(struct output *output, const struct findings *findings, bool in_text)
+{
+    FILE *text = output->text;
+    output->text = in_text ? text : NULL;
+    if (findings)
+        report_findings(output, findings, false);
+    output->text = text;
+}
+
+void report_checkup(struct output *output, const struct state *state, const struct checkup *checkup,
+                    const struct findings *findings, bool everything)
 {
     report_verdict(output, state, checkup);
     emit_outcomes(output, checkup);
@@ -195,12 +206,13 @@ void report_checkup(struct output *output, const struct state *state, const stru
     if (everything) {
         show_result(output, checkup, CHECK_UNKNOWN, true);
         show_result(output, checkup, CHECK_PASS, true);
-        return;
+    } else {
+        emit_gap(output);
+        name_checks(output, checkup, CHECK_UNKNOWN, "Unknown: ");
+        name_checks(output, checkup, CHECK_PASS, "Passed:  ");
+        emit_text(output, STYLE_FAINT, "--all shows the evidence for each, and why a result is unknown.");
     }
-    emit_gap(output);
-    name_checks(output, checkup, CHECK_UNKNOWN, "Unknown: ");
-    name_checks(output, checkup, CHECK_PASS, "Passed:  ");
-    emit_text(output, STYLE_FAINT, "--all shows the evidence for each, and why a result is unknown.");
+    report_log(output, findings, everything);
 }
 
 void report_saved_snapshot(struct output *output, const struct state *state, const char *path)

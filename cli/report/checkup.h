@@ -4,8 +4,10 @@
 #include "cli/report/output.h"
 #include "diagnosis/checks/checkup.h"
 
-/* Unless `everything` is set, the text folds repeats, passes and checks that could not run. */
-void report_checkup(struct output *output, const struct state *state, const struct checkup *checkup, bool everything);
+/* Unless `everything` is set, the text folds repeats, passes and checks that could not run, and leaves out
+ * the kernel log's `findings`, which may be NULL. */
+void report_checkup(struct output *output, const struct state *state, const struct checkup *checkup,
+                    const struct findings *findings, bool everything);
 void report_saved_snapshot(struct output *output, const struct state *state, const char *path);
 
 /* "node07, Linux 6.1.0, sosreport of 2025-03-01 10:00" */

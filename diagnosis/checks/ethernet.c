@@ -111,7 +111,7 @@ static const struct state_port *sibling_with_larger_mtu(struct exam *exam, const
 {
     for (size_t i = 0; i < exam->state->ports.count; i++) {
         const struct state_port *other = exam->state->ports.items[i];
-        if (port_is_sibling(exam->state, port, other) && path_mtu(exam, other).value > mtu)
+        if (path_mtu(exam, other).value > mtu && port_is_sibling(exam->state, port, other))
             return other;
     }
     return NULL;
@@ -211,16 +211,22 @@ void check_pfc(struct exam *exam, const struct state_port *port)
         judge_flow_control(exam, links.items[i]);
 }
 
+/* NULL for a member that is up, or not known to be anything else. */
+static const char *member_outage(const struct state *state, const char *member)
+{
+    const char *status = text_or(fact_text(state, member, FACT_BOND_STATUS), fact_text(state, member, FACT_OPERSTATE));
+    return text_in_words(status, "up unknown") ? NULL : status;
+}
+
 /* Why a member carries less than its share, as a clause; NULL if it does not. */
 static const char *member_trouble(struct exam *exam, const char *member, int64_t top_speed)
 {
     const struct state *state = exam->state;
-    const char *status = text_or(fact_text(state, member, FACT_BOND_STATUS), fact_text(state, member, FACT_OPERSTATE));
     struct opt_int aggregator = fact_int(state, member, FACT_AGGREGATOR);
     struct opt_int active = fact_int(state, exam->subject, FACT_AGGREGATOR);
     struct opt_int speed = fact_int(state, member, FACT_SPEED);
-    if (status && !text_in_words(status, "up unknown"))
-        return say(exam, "%s is %s", member, status);
+    if (member_outage(state, member))
+        return say(exam, "%s is %s", member, member_outage(state, member));
     if (aggregator.known && active.known && aggregator.value != active.value)
         return say(exam, "%s is outside the active LACP aggregator", member);
     if (speed.known && speed.value < top_speed)
@@ -235,22 +241,24 @@ void check_bond(struct exam *exam, const struct state_port *port)
         return;
     struct word_list members = fact_words(exam->state, exam->subject, FACT_MEMBERS, exam->arena);
     int64_t top_speed = 0;
+    size_t up = 0;
     for (size_t i = 0; i < members.count; i++) {
+        if (member_outage(exam->state, members.items[i]))
+            continue;
         int64_t speed = fact_int(exam->state, members.items[i], FACT_SPEED).value;
         top_speed = speed > top_speed ? speed : top_speed;
+        up++;
     }
     AUTO_STRBUF struct strbuf troubles = {0};
-    size_t well = 0;
     for (size_t i = 0; i < members.count; i++) {
         const char *trouble = member_trouble(exam, members.items[i], top_speed);
         if (trouble)
             strbuf_join(&troubles, "; ", trouble);
-        well += !trouble;
     }
-    if (well && well == members.count)
+    if (up && !troubles.length)
         judge_pass(exam, "every member is up: %s", fact_text(exam->state, exam->subject, FACT_MEMBERS));
     else
-        judge(exam, well ? CHECK_WARN : CHECK_FAIL,
-              "Check each member's cable and switch port, and that the switch has them in one LACP group.",
-              "%zu of %zu members in order: %s", well, members.count, text_or(troubles.bytes, "the bond is empty"));
+        judge(exam, up ? CHECK_WARN : CHECK_FAIL,
+              "Check each member's cable and switch port; for LACP, that the switch has them in one group.",
+              "%zu of %zu members up: %s", up, members.count, text_or(troubles.bytes, "the bond is empty"));
 }

@@ -46,7 +46,7 @@ static void judge_incident(struct exam exam, const struct incident *incident)
     exam.subject = text_or(adapter->device, text_or(adapter->netdev, text_or(adapter->pci, SUBJECT_HOST)));
     exam.instance = incident->trigger->text;
     const char *step = incident->next_step_count ? say(&exam, "%s ", incident->next_steps[0].text) : "";
-    judge(&exam, lasting ? CHECK_FAIL : CHECK_WARN, say(&exam, "%sThe whole incident: rdmadiag dmesg", step),
+    judge(&exam, lasting ? CHECK_FAIL : CHECK_WARN, say(&exam, "%sWith --all, doctor shows the whole incident.", step),
           "%s, %s: %s (%s cause: %s)", age_in_words(&exam, age_of(exam.state, incident->trigger)),
           incident->recovered ? "recovered" : "no recovery logged", incident->summary,
           confidence_name(cause->confidence), cause_class_name(cause->class));
@@ -79,7 +79,8 @@ void check_kernel_log(struct exam *exam)
         if (is_recent(exam->state, &findings->incidents[i]) && recent++ < MOST_INCIDENTS)
             judge_incident(*exam, &findings->incidents[i]);
     if (recent > MOST_INCIDENTS)
-        judge(exam, CHECK_WARN, "rdmadiag dmesg", "%zu more incidents in the last 24 h", recent - MOST_INCIDENTS);
+        judge(exam, CHECK_WARN, "With --all, doctor lists them.", "%zu more incidents in the last 24 h",
+              recent - MOST_INCIDENTS);
     if (recent == 0 && !partial && findings->incident_count)
         judge_pass(exam, "no RDMA incident in the last 24 h, and %zu before that", findings->incident_count);
     else if (recent == 0 && !partial)

@@ -123,25 +123,27 @@ void check_port_rate(struct exam *exam, const struct state_port *port)
     }
     const struct state_port *fastest = port;
     size_t faster = 0;
-    size_t no_faster = 0;
+    bool has_equal = false; /* or a slower one */
     for (size_t i = 0; i < state->ports.count; i++) {
         const struct state_port *other = state->ports.items[i];
-        if (!other->rate.known || !port_is_sibling(state, port, other))
+        bool is_faster = other->rate.value > port->rate.value;
+        if (!other->rate.known || (has_equal && !is_faster) || !port_is_sibling(state, port, other))
             continue;
-        ++*(other->rate.value > port->rate.value ? &faster : &no_faster);
+        faster += is_faster;
+        has_equal |= !is_faster;
         if (other->rate.value > fastest->rate.value)
             fastest = other;
     }
     /* Several slower ports, or one of two, may well be on another network by design. */
     if (faster)
-        judge(exam, faster > 1 && no_faster == 0 ? CHECK_FAIL : CHECK_WARN, fix,
+        judge(exam, faster > 1 && !has_equal ? CHECK_FAIL : CHECK_WARN, fix,
               "its rate is %s, while %s on the same kind of adapter has %s", rate_in_words(exam, port),
               port_subject(fastest, exam->arena), rate_in_words(exam, fastest));
     else if (port_is_infiniband(port) && text_equal(port->width, "1X"))
         judge(exam, CHECK_WARN, fix, "its rate is %s: the link came up on one lane", rate_in_words(exam, port));
     else
         judge_pass(exam, "%s, %s", rate_in_words(exam, port),
-                   no_faster ? "and no sibling port is faster" : "with no sibling port to compare");
+                   has_equal ? "and no sibling port is faster" : "with no sibling port to compare");
 }
 
 void check_subnet_manager(struct exam *exam, const struct state_port *port)

@@ -223,6 +223,14 @@ def test_only_recent_incidents_count(rdmadiag, host, age, result):
     assert found["result"] == result and ("10 min ago" if result == "warn" else "1 before that") in found["detail"]
 
 
+def test_known_issue(rdmadiag, host):
+    issue = {"id": "rack7", "title": "Lost interrupts", "class": "firmware", "drivers": ["mlx5"], "source": "ticket 1",
+             "kernels": [{"first": "6.12", "fixed": "6.13"}], "workaround": "Poll."}
+    host.env["RDMADIAG_SITE"] = str(save({"schema": 1, "known_issues": [issue]}, host.path("/site.json")))
+    found = [check for check in host.doctor(rdmadiag).all if check["id"] == "known_issues"]
+    assert [(check["result"], check["fix"]) for check in found] == [("warn", "Poll. See: rdmadiag known rack7")]
+
+
 def test_first_screen_holds_the_verdict_and_the_failure(rdmadiag, host):
     host.write(pci(NIC), {"current_link_width": 8})
     for device in IB:

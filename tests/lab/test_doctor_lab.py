@@ -12,13 +12,14 @@ disguise() { # FUNCTION FILE VALUE: QEMU has no RDMA adapter or GPU, so two of i
     mount -o bind "/tmp/$1.$2" "/sys/bus/pci/devices/$1/$2"
 }
 
+hostname node01
 doctor bare
 ulimit -l unlimited
 add_pair rxe0 192.0.2.1 rxe1 192.0.2.2
 ip link add spare type veth peer name spare_end
 rdma link add rxe2 type rxe netdev spare
 serve_nvme 0 192.0.2.2
-connect_nvme 0 192.0.2.2 host_traddr=192.0.2.1,nr_io_queues=1,keep_alive_tmo=60
+connect_nvme 0 192.0.2.2 host_traddr=192.0.2.1,nr_io_queues=1,keep_alive_tmo=8
 wait_until 20 test -b /dev/nvme0n1
 record healthy rdmadiag doctor --json --interval 0.2
 rdmadiag snapshot --interval 0.2 /out/before.json
@@ -32,7 +33,7 @@ ip link set rxe0n mtu 9000
 doctor mtu
 ip link set rxe0n mtu 1500
 
-tc qdisc add dev rxe0n root netem loss 20%
+tc qdisc add dev rxe0n root netem loss 10%
 (while [ ! -e /tmp/enough ]; do dd if=/dev/zero of=/dev/nvme0n1 bs=64k count=4 oflag=direct 2>/dev/null; done) &
 record lossy rdmadiag doctor --json --interval 3
 touch /tmp/enough
@@ -40,7 +41,6 @@ mend_wire rxe0
 wait $!
 
 ip link set rxe0n down
-echo 1 >/sys/class/nvme/nvme0/reset_controller &
 wait_until 90 grep -q connecting /sys/class/nvme/nvme0/state
 doctor down
 rdmadiag snapshot --interval 0 /out/after.json
@@ -50,7 +50,8 @@ mount -t tmpfs -o size=8k small /tmp/small
 record full rdmadiag snapshot --interval 0 /tmp/small/snapshot.json
 record left ls -A /tmp/small
 
-modprobe -a bonding e1000e
+modprobe e1000e
+modprobe bonding max_bonds=0
 ip link add bond0 type bond mode active-backup miimon 100
 ip link add member type veth peer name member_end
 for member in eth0 member; do ip link set $member master bond0; done
@@ -157,7 +158,7 @@ def test_full_disk(run):
 
 def test_bond_acs_and_iommu(run, rdmadiag):
     report = rdmadiag.json("doctor", "--from", run.out / "cards.json", status=1)
-    assert worst(report, "bond", "bond0")["detail"] == "1 of 2 members in order: member is down"
+    assert worst(report, "bond", "bond0")["detail"] == "1 of 2 members up: member is down"
     assert worst(report, "acs")["result"] == "warn" and "0000:00:10.0" in worst(report, "acs")["detail"]
     assert worst(report, "iommu")["result"] == "warn"
     assert worst(report, "pcie_link", "0000:01:00.0")["result"] == "pass"
