@@ -44,6 +44,7 @@ static bool sign_fits(const struct issue_sign *sign, const struct event *event)
 struct signs_seen {
     size_t count;
     bool decisive;
+    bool in_stack;
 };
 
 static struct signs_seen find_signs(const struct issue_facts *facts, struct issue_match *match)
@@ -57,6 +58,7 @@ static struct signs_seen find_signs(const struct issue_facts *facts, struct issu
         if (found) {
             seen.count++;
             seen.decisive |= sign->decisive;
+            seen.in_stack |= sign->frames != NULL;
             issue_match_add_reason(match, "%s", sign->description);
         }
     }
@@ -89,7 +91,9 @@ static enum confidence judge_incident(const struct issue_facts *facts, const str
                                                                                      : CONFIDENCE_NONE;
     bool hardware_in_doubt = fit->driver == FIT_UNKNOWN || fit->device == FIT_UNKNOWN || fit->iommu == FIT_UNKNOWN;
     bool corroborated = seen.count >= 2 || fit->kernel == FIT_YES || fit->firmware == FIT_YES;
-    return corroborated && !hardware_in_doubt ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE;
+    /* Most hosts have a fixed bug's fix. A stack that shows the faulty code says that this one has not. */
+    bool version_in_doubt = (fit->kernel == FIT_UNKNOWN && !seen.in_stack) || fit->firmware == FIT_UNKNOWN;
+    return corroborated && !hardware_in_doubt && !version_in_doubt ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE;
 }
 
 static bool match_issue(const struct known_issue *issue, const struct issue_facts *facts, struct issue_match *match)

@@ -33,7 +33,7 @@ static void emit_issue(struct output *output, const struct issue_match *match, e
     emit_string(output, "confidence", NULL, confidence_name(match->confidence));
     emit_string(output, "matched", brief ? "matched" : NULL, match->why[0] ? match->why : NULL);
     emit_string(output, "symptom", full || (brief && !match->from_symptoms) ? "symptom" : NULL, issue->symptom);
-    emit_string(output, "affected", full ? "affects" : NULL, issue->affected);
+    emit_string(output, "affected", brief ? "affects" : NULL, issue->affected);
     emit_string(output, "class", NULL, cause_class_name(issue->cause_class));
     emit_string(output, "cause", full && issue->cause != issue->title ? "cause" : NULL, issue->cause);
     emit_string(output, "fix", brief ? "fix" : NULL, issue->fix);

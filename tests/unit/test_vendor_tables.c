@@ -66,6 +66,18 @@ TEST(signs_raise_the_confidence_and_other_hardware_rules_an_issue_out)
     assert_string_equal(matched((struct issue_facts){.iommu = "intel"}, events, 1), "");
 }
 
+TEST(a_fixed_issue_is_only_possible_while_the_kernel_is_unknown)
+{
+    const struct event events[] = {
+        {.kind = EVENT_COMPLETION, .wc_status = {true, 5}, .ulp = "nfs"},
+        {.kind = EVENT_COMPLETION, .wc_status = {true, 6}, .ulp = "nfs", .driver = "mlx4"},
+    };
+    assert_string_equal(matched((struct issue_facts){0}, events, 2), "mlx4-stale-frmr-after-flush:possible");
+    assert_string_equal(matched((struct issue_facts){.kernel = "3.15.0"}, events, 2),
+                        "mlx4-stale-frmr-after-flush:likely");
+    assert_string_equal(matched((struct issue_facts){.kernel = "6.1.0"}, events, 2), "");
+}
+
 TEST(a_stack_frame_matches_whole_names_only)
 {
     struct event events[] = {
@@ -175,6 +187,7 @@ int main(void)
         cmocka_unit_test(a_silent_issue_matches_from_identity_alone),
         cmocka_unit_test(a_healthy_host_is_not_offered_an_issue_that_has_no_versions),
         cmocka_unit_test(signs_raise_the_confidence_and_other_hardware_rules_an_issue_out),
+        cmocka_unit_test(a_fixed_issue_is_only_possible_while_the_kernel_is_unknown),
         cmocka_unit_test(a_stack_frame_matches_whole_names_only),
         cmocka_unit_test(a_release_from_a_log_cannot_put_shell_syntax_in_the_backport_check),
         cmocka_unit_test(a_vendor_code_is_given_only_where_its_keys_leave_no_doubt),
