@@ -44,7 +44,7 @@ struct dump_state {
 
     bool in_work_request;   /* rows with offsets are a WQE's */
     char carry[CARRY_SIZE]; /* the end of the previous line, in case a mailer wrapped a row */
-    int64_t read_line;      /* on a line with several headers, how far it has been read */
+    uint64_t read_message; /* on a line with several headers, how far it has been read */
     size_t read_length;
 };
 
@@ -325,9 +325,9 @@ static void on_match(struct collection *collection, const struct rule_match *mat
     const struct log_line *line = match->line;
     size_t start = (size_t)(match->start - line->text);
 
-    if (state->read_line != line->origin->line.value)
+    if (state->read_message != message_identity(line))
         state->read_length = 0;
-    state->read_line = line->origin->line.value;
+    state->read_message = message_identity(line);
     state->carry[0] = '\0';
     if (start < state->read_length) /* a second header of a dump that has been read */
         return;

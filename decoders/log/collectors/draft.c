@@ -25,7 +25,8 @@ void draft_add(struct draft *draft, const struct event *more)
 
     if (draft->event)
         strbuf_add(&text, event.text);
-    if ((!draft->event || more->line.value != draft->last_line) && text.length < LONGEST_TEXT) {
+    bool repeated = more->line.value == draft->last_line && text_ends(text.bytes, more->text);
+    if (!repeated && text.length < LONGEST_TEXT) {
         if (draft->event)
             strbuf_add_char(&text, '\n');
         strbuf_append(&text, more->text, strnlen(more->text, LONGEST_TEXT));
@@ -63,6 +64,16 @@ bool draft_is_recent(const struct draft *draft, const struct event *line)
 {
     return !draft->event->uptime.known || !line->uptime.known ||
            line->uptime.value - draft->event->uptime.value <= LONGEST_REPORT_SECONDS;
+}
+
+uint64_t message_identity(const struct log_line *line)
+{
+    enum { TELLING_LENGTH = 128 };
+    uint64_t hash = (uint64_t)line->origin->line.value;
+
+    for (size_t i = 0; i < TELLING_LENGTH && line->text[i]; i++)
+        hash = hash * 131 + (unsigned char)line->text[i];
+    return hash << 1 | 1;
 }
 
 bool draft_is_about(const struct draft *draft, const struct event *line)

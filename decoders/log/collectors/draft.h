@@ -20,6 +20,9 @@ void draft_discard(struct draft *draft);
 /* Whether `line` was printed soon enough after the draft's first line to be part of the same report. */
 bool draft_is_recent(const struct draft *draft, const struct event *line);
 
+/* Never 0. It differs between the messages of a line that a tracker joined, which share their line number. */
+uint64_t message_identity(const struct log_line *line);
+
 /* The functions of one adapter report at once, and their lines interleave. */
 enum { DEVICE_DRAFT_COUNT = 8 };
 

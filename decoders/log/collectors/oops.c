@@ -12,7 +12,7 @@ enum { MAX_FRAMES = 64, LONGEST_HEADLINE = 160 };
 
 struct oops_state {
     struct draft draft;
-    int64_t read_line; /* a line with several matches is read once */
+    uint64_t read_message; /* a line with several matches is read once */
 
     struct trace_token fault; /* where the CPU was; its function is empty until that is known */
     int64_t fault_due_by;     /* the next symbol is the fault if it comes by this line, for a mailer may wrap it */
@@ -68,7 +68,9 @@ static void finish(struct collection *collection)
 
 static void note_symbol(struct oops_state *state, const struct log_line *line, const struct trace_token *symbol)
 {
-    bool is_fault = !state->fault.function[0] && line->origin->line.value <= state->fault_due_by;
+    /* The registers correct a headline, whose function name a terminal may have cut in two. */
+    bool is_open = !state->fault.function[0] || (state->frame_count == 0 && !state->ended);
+    bool is_fault = is_open && line->origin->line.value <= state->fault_due_by;
 
     state->fault_due_by = 0;
     if (state->ended && !is_fault)
@@ -154,9 +156,9 @@ static bool read_line(struct collection *collection, const struct log_line *line
     struct trace_token token;
     bool taken = false;
 
-    if (state->read_line == line->origin->line.value)
+    if (state->read_message == message_identity(line))
         return true;
-    state->read_line = line->origin->line.value;
+    state->read_message = message_identity(line);
     for (const char *at = line->message; trace_token_next(line->message, &at, &token); taken = true)
         note_token(state, line, &token);
     if (!state->ended || taken) {
@@ -189,7 +191,7 @@ static bool continues_report(const struct oops_state *state, const struct rule_m
     const struct event *open = state->draft.event;
     enum symptom next = match->event.symptom;
 
-    if (state->read_line == match->event.line.value)
+    if (state->read_message == message_identity(match->line))
         return true;
     if (next == SYMPTOM_KERNEL_PANIC)
         return open->symptom == SYMPTOM_KERNEL_PANIC || panics_over_report(match->strings[0]);
