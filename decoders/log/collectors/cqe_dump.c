@@ -44,7 +44,7 @@ struct dump_state {
 
     bool in_work_request;   /* rows with offsets are a WQE's */
     char carry[CARRY_SIZE]; /* the end of the previous line, in case a mailer wrapped a row */
-    uint64_t read_message; /* on a line with several headers, how far it has been read */
+    uint64_t read_message;  /* on a line with several headers, how far it has been read */
     size_t read_length;
 };
 

@@ -14,8 +14,10 @@ static bool weigh_join(struct rule_match *match)
         event->symptom = SYMPTOM_BAD_PKEY;
         event->meaning = "a multicast join failed because the port has no valid partition key";
     }
-    /* The driver retries this one, which happens while a port comes up. */
-    event->generic = opt_is(event->error_number, LINUX_EAGAIN);
+    if (opt_is(event->error_number, LINUX_EAGAIN)) {
+        event->symptom = SYMPTOM_HARMLESS;
+        event->meaning = "a multicast join will be retried, as while a port comes up; it matters only if it goes on";
+    }
     return true;
 }
 
