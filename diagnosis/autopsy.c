@@ -1,5 +1,7 @@
 #include "diagnosis/autopsy.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "diagnosis/describe.h"
 #include "vendor_tables/rdma_symbols.h"
@@ -37,6 +39,7 @@ static void add_identities(struct autopsy *autopsy)
     const struct state *state = &autopsy->postmortem->state;
     struct event host = {
         .kind = EVENT_IDENTITY,
+        .rule = "vmcore.identity",
         .file = autopsy->postmortem->file,
         .host = state->identity.host,
         .uptime = state->identity.uptime,
@@ -90,24 +93,33 @@ static void find_signs_in_memory(const struct autopsy *autopsy, struct signs *si
             strbuf_printf(text, "%s had just reported a failed request", postmortem->ring_errors.items[i].device);
 }
 
+/* Whether its own errors, and not merely an unrelated panic that joined it, last until shortly before the end. */
 static bool reaches_the_end(const struct incident *incident, struct opt_real end)
 {
+    if (incident->trigger->symptom == SYMPTOM_KERNEL_CRASH) /* nothing recovers from one */
+        return true;
     if (!end.known || !incident->trigger->uptime.known)
         return incident->crash || !incident->recovered;
     double last = 0;
-    for (size_t i = 0; i < incident->entry_count; i++) {
-        double offset = incident->entries[i].offset.value + incident->entries[i].duration.value;
-        last = offset > last ? offset : last;
-    }
+    for (const struct incident_entry *entry = incident->entries; entry < incident->entries + incident->entry_count;
+         entry++)
+        if (entry->role != ROLE_CONTEXT && !(entry->event->kind == EVENT_OOPS && entry->event->generic))
+            last = fmax(last, entry->offset.value + entry->duration.value);
     return end.value - incident->trigger->uptime.value - last <= RECENT_SECONDS;
 }
 
 static void find_signs_in_log(const struct autopsy *autopsy, struct signs *signs)
 {
+    const struct event *fault = autopsy->death.fault;
     for (size_t i = autopsy->findings->incident_count; i-- > 0 && signs->count == 0;) {
         const struct incident *incident = &autopsy->findings->incidents[i];
-        if (reaches_the_end(incident, autopsy->postmortem->state.identity.uptime))
-            describe_event(incident->trigger, next_sign(signs));
+        if (fault && opt_is(incident->trigger->line, fault->line.value))
+            continue; /* its stack has been judged */
+        if (reaches_the_end(incident, autopsy->postmortem->state.identity.uptime)) {
+            struct strbuf *text = next_sign(signs);
+            strbuf_add(text, "before that, ");
+            describe_event(incident->trigger, text);
+        }
     }
 }
 
@@ -139,6 +151,14 @@ static void describe_death(const struct autopsy *autopsy, struct strbuf *text)
     }
 }
 
+static bool has_rdma_module(const struct postmortem *postmortem)
+{
+    for (size_t i = 0; i < postmortem->modules.count; i++)
+        if (module_concerns_rdma(&postmortem->modules.items[i]))
+            return true;
+    return false;
+}
+
 /* A crash is placed by its stack. A hang or a requested dump can be cleared only by the state. */
 static enum involvement judge_without_signs(const struct autopsy *autopsy, struct strbuf *text)
 {
@@ -156,7 +176,8 @@ static enum involvement judge_without_signs(const struct autopsy *autopsy, struc
         strbuf_add(text, "no RDMA code is on the stack and the log shows no recent RDMA error, though not all "
                          "connections could be read.");
     else if (state->devices.count == 0)
-        strbuf_add(text, "the host had no RDMA device.");
+        strbuf_printf(text, "the host had no RDMA device%s.",
+                      has_rdma_module(autopsy->postmortem) ? "" : ", and no RDMA module was loaded");
     else
         strbuf_printf(text, "%sthe log shows no recent RDMA error, and no storage connection was unhealthy.",
                       death->stack.count ? "no RDMA code is on the stack, " : "");

@@ -88,17 +88,20 @@ static const char *without_prefixes(const char *line)
     }
 }
 
-/* Events keep only the names of frames. Returns where this one's "+offset/size" ends, or NULL. */
-static const char *read_offset(struct stack_frame *frame, const char *report, const char *from)
+/* Events keep only the plain names of frames. Returns where this one's "name.suffix+offset/size" ends, or NULL. */
+static const char *read_offset(struct stack_frame *frame, const char *report, const char *from, struct arena *arena)
 {
-    AUTO_FREE char *needle = xasprintf("%s+0x", frame->function);
-    for (const char *at = from; (at = strstr(at, needle)); at++) {
-        if (at > report && (isalnum((unsigned char)at[-1]) || at[-1] == '_'))
+    for (const char *at = from; (at = strstr(at, frame->function)); at++) {
+        const char *plus = at + strlen(frame->function);
+        if (*plus == '.') /* the compiler's: .isra.0, .cold */
+            plus += strcspn(plus, "+ \n");
+        if (!text_starts(plus, "+0x") || (at > report && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
             continue;
         if (frame->unreliable != (at - report >= 2 && at[-2] == '?'))
             continue;
         char *end;
-        frame->offset = some_int(strtoll(at + strlen(needle), &end, 16));
+        frame->symbol = arena_strndup(arena, at, (size_t)(plus - at));
+        frame->offset = some_int(strtoll(plus + 1, &end, 16));
         if (*end == '/')
             frame->size = some_int(strtoll(end + 1, &end, 16));
         return end;
@@ -107,13 +110,13 @@ static const char *read_offset(struct stack_frame *frame, const char *report, co
 }
 
 /* "RIP: 0010:function+0x1/0x2" on x86 and "pc : function+0x1/0x2" on arm64. */
-static bool read_faulting_frame(struct stack_frame *frame, const char *report)
+static bool read_faulting_frame(struct stack_frame *frame, const char *report, struct arena *arena)
 {
     const char *line = strstr(report, "RIP: 0010:");
     if (!line && !(line = strstr(report, " pc : ")))
         return false;
     AUTO_FREE char *copy = xstrndup(line, strcspn(line, "\n"));
-    return read_offset(frame, copy, copy) != NULL;
+    return read_offset(frame, copy, copy, arena) != NULL;
 }
 
 static void read_stack(struct death *death, const char *report)
@@ -122,7 +125,7 @@ static void read_stack(struct death *death, const char *report)
     const char *position = text_or(strcasestr(report, "Call Trace:"), report);
     struct stack_frame first = {.function = fault->function, .module = fault->module, .faulting = true};
     AUTO_FREE char *head = xstrndup(report, (size_t)(position - report));
-    bool has_first = first.function && read_faulting_frame(&first, head);
+    bool has_first = first.function && read_faulting_frame(&first, head, &death->arena);
     if (has_first)
         *ARRAY_PUSH(&death->stack) = first;
     char *words = arena_strdup(&death->arena, fault->stack);
@@ -133,7 +136,7 @@ static void read_stack(struct death *death, const char *report)
         frame.module = strsep(&word, "]");
         if (!*frame.function || (has_first && death->stack.count == 1 && text_equal(frame.function, first.function)))
             continue;
-        position = text_or(read_offset(&frame, report, position), position);
+        position = text_or(read_offset(&frame, report, position, &death->arena), position);
         *ARRAY_PUSH(&death->stack) = frame;
     }
 }

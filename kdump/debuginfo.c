@@ -63,6 +63,10 @@ static void index_all(struct debuginfo *debuginfo)
 {
     for (size_t i = 0; i < debuginfo->path_count; i++)
         index_tree(debuginfo, debuginfo->paths[i], true);
+    char *listed = arena_strdup(&debuginfo->arena, getenv("RDMADIAG_DEBUGINFO"));
+    for (const char *path; (path = strsep(&listed, ":"));)
+        if (*path)
+            index_tree(debuginfo, path, true);
     if (debuginfo->release && !strchr(debuginfo->release, '/'))
         for (size_t i = 0; i < ARRAY_SIZE(usual_places); i++)
             index_tree(debuginfo, arena_printf(&debuginfo->arena, usual_places[i], debuginfo->release), false);

@@ -24,5 +24,5 @@ struct debuginfo_wish {
 };
 
 void debuginfo_deinit(struct debuginfo *debuginfo);
-/* Tries the user's paths, the distributions' usual ones and debuginfod. Only a file with that build ID is taken. */
+/* Tries the user's paths, $RDMADIAG_DEBUGINFO, the usual places and debuginfod, for a file with that build ID. */
 struct debug_file *debuginfo_find(struct debuginfo *debuginfo, const struct debuginfo_wish *wish, struct error *error);

@@ -3,9 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libkdumpfile/kdumpfile.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
@@ -25,31 +28,48 @@ static const char *string_attribute(const struct dump *dump, const char *key)
 }
 
 /* The library's status alone does not tell a filtered page from a short file. */
-static bool fail_read(const struct dump *dump, kdump_status status, uint64_t address, struct error *error)
+static bool fail_read(const char *reason, bool no_data, uint64_t address, struct error *error)
 {
-    const char *reason = library_error(dump);
     if (text_contains(reason, "Excluded page") || text_contains(reason, "Page not found"))
         return FAIL(error, ERROR_EXCLUDED, "the page at 0x%" PRIx64 " was left out of the dump", address);
-    if (text_contains(reason, "Cannot read page") || text_contains(reason, "Wrong page size: 0") ||
-        status == KDUMP_ERR_EOF)
+    if (text_contains(reason, "Out-of-bounds"))
+        return FAIL(error, ERROR_CORRUPT, "0x%" PRIx64 " is beyond the host's memory", address);
+    if (no_data || text_contains(reason, "Wrong page size: 0")) /* makedumpfile ran out of room */
         return FAIL(error, ERROR_TRUNCATED, "the file ends before the page at 0x%" PRIx64, address);
     if (text_contains(reason, "Unsupported compression"))
         return FAIL(error, ERROR_UNSUPPORTED, "this libkdumpfile cannot read the dump's pages: %s", reason);
-    if (status == KDUMP_ERR_ADDRXLAT || status == KDUMP_ERR_NODATA)
-        return FAIL(error, ERROR_CORRUPT, "0x%" PRIx64 " is not a mapped address", address);
     return FAIL(error, ERROR_CORRUPT, "the page at 0x%" PRIx64 " is damaged (%s)", address, reason);
+}
+
+/* By physical address, because by virtual address the library gives zeros for a page left out of an ELF dump. */
+static bool read_within_page(struct dump *dump, uint64_t address, void *bytes, size_t size, struct error *error)
+{
+    addrxlat_fulladdr_t place = {.addr = address, .as = ADDRXLAT_KVADDR};
+    addrxlat_status translated = addrxlat_fulladdr_conv(&place, ADDRXLAT_MACHPHYSADDR, dump->translator, dump->layout);
+    if (translated == ADDRXLAT_ERR_NOTPRESENT || translated == ADDRXLAT_ERR_INVALID ||
+        translated == ADDRXLAT_ERR_NOMETH)
+        return FAIL(error, ERROR_CORRUPT, "0x%" PRIx64 " is not a mapped address", address);
+    if (translated != ADDRXLAT_OK)
+        return fail_read(text_or(addrxlat_ctx_get_err(dump->translator), "its page table cannot be read"),
+                         translated == ADDRXLAT_ERR_NODATA, address, error);
+    kdump_status status = kdump_read(dump->library, KDUMP_MACHPHYSADDR, place.addr, bytes, &size);
+    return status == KDUMP_OK ||
+           fail_read(library_error(dump), status == KDUMP_ERR_NODATA || status == KDUMP_ERR_EOF, address, error);
 }
 
 static bool read_virtual(void *context, uint64_t address, void *bytes, size_t size, struct error *error)
 {
     struct dump *dump = context;
-    kdump_status status = kdump_read(dump->library, KDUMP_KVADDR, address, bytes, &size);
-    if (status == KDUMP_OK)
-        return true;
-    if (dump->untranslatable.kind == ERROR_NONE)
-        return fail_read(dump, status, address + size, error);
-    *error = dump->untranslatable;
-    return false;
+    if (!dump->layout) {
+        *error = dump->untranslatable;
+        return false;
+    }
+    for (size_t done = 0, part; done < size; done += part) {
+        part = part_within_page(address + done, size - done);
+        if (!read_within_page(dump, address + done, (char *)bytes + done, part, error))
+            return false;
+    }
+    return true;
 }
 
 static bool open_reassembled(struct dump *dump, int *fd, struct error *error)
@@ -78,8 +98,11 @@ static bool open_files(struct dump *dump, const struct crash_files *files, struc
             return FAIL_ERRNO(error, errno, "cannot open it");
         *ARRAY_PUSH(&dump->descriptors) = fd;
     }
-    if (files->format == FORMAT_FLATTENED && !open_reassembled(dump, &dump->descriptors.items[0], error))
-        return false;
+    return files->format != FORMAT_FLATTENED || open_reassembled(dump, &dump->descriptors.items[0], error);
+}
+
+static bool read_headers(struct dump *dump, const struct crash_files *files, struct error *error)
+{
     if (!(dump->library = kdump_new()))
         return FAIL(error, ERROR_SYSTEM, "cannot start libkdumpfile");
     /* Its fallback, read(), turns everything past the end of a truncated file into zeros. /proc/vmcore needs it. */
@@ -125,14 +148,12 @@ static bool check_architecture(struct dump *dump, struct error *error)
     return pointer_size == POINTER_SIZE || FAIL(error, ERROR_UNSUPPORTED, "only dumps of 64-bit kernels are read");
 }
 
-/* Even when this fails, the kernel's image, and with it a small log, may still be readable. */
 static void start_translation(struct dump *dump)
 {
     use_kernel_page_table(dump);
-    kdump_status status = kdump_set_string_attr(dump->library, KDUMP_ATTR_OSTYPE, "linux");
-    if (status == KDUMP_OK)
-        status = kdump_get_addrxlat(dump->library, NULL, NULL); /* sets the translation up */
-    if (status == KDUMP_OK)
+    /* This also reads the host's name, and may fail at that alone. */
+    kdump_set_string_attr(dump->library, KDUMP_ATTR_OSTYPE, "linux");
+    if (kdump_get_addrxlat(dump->library, &dump->translator, &dump->layout) == KDUMP_OK)
         return;
     bool short_file = text_contains(library_error(dump), "Cannot read page");
     error_set(&dump->untranslatable, short_file ? ERROR_TRUNCATED : ERROR_CORRUPT,
@@ -176,9 +197,9 @@ static bool search_vmcoreinfo(struct dump *dump)
     return false;
 }
 
-static bool open_dump(struct dump *dump, const struct crash_files *files, struct error *error)
+static bool load(struct dump *dump, const struct crash_files *files, struct error *error)
 {
-    if (!open_files(dump, files, error))
+    if (!read_headers(dump, files, error))
         return false;
     if (!adopt_vmcoreinfo(dump) && !search_vmcoreinfo(dump))
         return FAIL(error, ERROR_ABSENT, "it has no VMCOREINFO, so it is damaged or is no dump of a Linux kernel");
@@ -189,13 +210,44 @@ static bool open_dump(struct dump *dump, const struct crash_files *files, struct
     return true;
 }
 
+/* libkdumpfile 0.5.1 crashes on some damaged headers, if only when it is freed, so a child process tries first. */
+static bool loads_in_child(struct dump *dump, const struct crash_files *files, struct error *error)
+{
+    struct error *outcome = mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (outcome == MAP_FAILED)
+        return FAIL_ERRNO(error, errno, "cannot map memory");
+    error_set(outcome, ERROR_CORRUPT, "the dump's headers are so damaged that libkdumpfile crashes on them");
+    pid_t child = fork();
+    if (child == 0) {
+        close(STDERR_FILENO);
+        prctl(PR_SET_DUMPABLE, 0);
+        if (load(dump, files, error))
+            error->kind = ERROR_NONE;
+        *outcome = *error;
+        _exit(0);
+    }
+    if (child < 0)
+        error_set_errno(outcome, errno, "cannot start a process");
+    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        if (interrupt_pending())
+            kill(child, SIGKILL);
+    *error = *outcome;
+    munmap(outcome, sizeof *outcome);
+    return interrupt_pending() ? FAIL(error, ERROR_INTERRUPTED, "interrupted") : error->kind == ERROR_NONE;
+}
+
 bool dump_open(struct dump *dump, const struct crash_files *files, struct error *error)
 {
-    return open_dump(dump, files, error) || FAIL_WITHIN(error, "%s", files->parts.items[0]);
+    return (open_files(dump, files, error) && loads_in_child(dump, files, error) && load(dump, files, error)) ||
+           FAIL_WITHIN(error, "%s", files->parts.items[0]);
 }
 
 void dump_close(struct dump *dump)
 {
+    if (dump->layout) {
+        addrxlat_sys_decref(dump->layout);
+        addrxlat_ctx_decref(dump->translator);
+    }
     if (dump->library)
         kdump_free(dump->library);
     for (size_t i = 0; i < dump->descriptors.count; i++)

@@ -1,17 +1,21 @@
 /* An open dump: libkdumpfile reads its format and translates its addresses. */
 #pragma once
 
+#include <libkdumpfile/kdumpfile.h>
+
 #include "kdump/locate.h"
 #include "kdump/memory.h"
 #include "kdump/vmcoreinfo.h"
 
 struct dump {
-    struct _kdump_ctx *library;
+    kdump_ctx_t *library;
+    addrxlat_ctx_t *translator;
+    addrxlat_sys_t *layout; /* NULL when the page tables cannot be read */
     ARRAY_OF(int) descriptors;
     bool cut_short; /* a flattened stream that lacked its end */
     struct memory memory;
     struct vmcoreinfo info;
-    struct error untranslatable; /* why the page tables could not be read, if so */
+    struct error untranslatable; /* why not */
 };
 
 /* `dump` starts zeroed, must not move, and is closed whether or not this succeeds. */

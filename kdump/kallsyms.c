@@ -11,8 +11,8 @@ struct table {
     struct strbuf tokens[TOKEN_COUNT];
     struct strbuf offsets;
     uint64_t count;
-    uint64_t base;
-    bool absolute_percpu;
+    enum { FROM_BASE, FROM_BASE_OR_ABSOLUTE, FROM_OWN_PLACE } addressing;
+    uint64_t base; /* kallsyms_relative_base, or else the address of the offsets */
     uint64_t names_address;
     struct strbuf names; /* nothing gives their size, so they are read as they are needed */
     size_t position;
@@ -35,7 +35,9 @@ static int64_t offset_at(const struct table *table, size_t index)
 static uint64_t address_at(const struct table *table, size_t index)
 {
     int64_t offset = offset_at(table, index);
-    if (!table->absolute_percpu)
+    if (table->addressing == FROM_OWN_PLACE)
+        return table->base + index * 4 + (uint64_t)offset;
+    if (table->addressing == FROM_BASE)
         return table->base + (uint32_t)offset;
     return offset >= 0 ? (uint64_t)offset : table->base - 1 - (uint64_t)offset;
 }
@@ -49,12 +51,11 @@ static bool table_locate(struct table *table, const struct vmcoreinfo *info, str
         {"SYMBOL(kallsyms_token_table)", &tokens},
         {"SYMBOL(kallsyms_token_index)", &token_index},
         {"SYMBOL(kallsyms_offsets)", &offsets},
-        {"SYMBOL(kallsyms_relative_base)", &base},
+
     };
     const struct memory *memory = table->memory;
     if (!vmcoreinfo_require(info, needs, ARRAY_SIZE(needs), error) ||
-        !memory_read_uint(memory, count, 4, &table->count, error) ||
-        !memory_read_uint(memory, base, POINTER_SIZE, &table->base, error))
+        !memory_read_uint(memory, count, 4, &table->count, error))
         return false;
     if (table->count == 0 || table->count > MAX_SYMBOLS)
         return FAIL(error, ERROR_CORRUPT, "kallsyms claims %" PRIu64 " symbols", table->count);
@@ -66,9 +67,14 @@ static bool table_locate(struct table *table, const struct vmcoreinfo *info, str
     }
     if (!memory_read_block(memory, offsets, table->count * 4, &table->offsets, error))
         return false;
-    /* CONFIG_KALLSYMS_ABSOLUTE_PERCPU is not in VMCOREINFO, but only it makes offsets negative. */
-    table->absolute_percpu = offset_at(table, table->count - 1) < 0;
-    return true;
+    if (!vmcoreinfo_number(info, "SYMBOL(kallsyms_relative_base)", &base)) { /* 7.x */
+        table->addressing = FROM_OWN_PLACE;
+        table->base = offsets;
+        return true;
+    }
+    /* CONFIG_KALLSYMS_ABSOLUTE_PERCPU is not in VMCOREINFO, but only it makes offsets from the base negative. */
+    table->addressing = offset_at(table, table->count - 1) < 0 ? FROM_BASE_OR_ABSOLUTE : FROM_BASE;
+    return memory_read_uint(memory, base, POINTER_SIZE, &table->base, error);
 }
 
 static const uint8_t *take_name_bytes(struct table *table, size_t size, struct error *error)

@@ -122,7 +122,8 @@ static void name_debuginfo_package(const char *release, struct strbuf *text)
 static void report_missing_types(struct module *module)
 {
     AUTO_STRBUF struct strbuf remedy = {0};
-    strbuf_printf(&remedy, "Give --debuginfo the unstripped %s%s", module->name, is_vmlinux(module) ? "" : ".ko");
+    strbuf_printf(&remedy, "Give --debuginfo (or $RDMADIAG_DEBUGINFO) the unstripped %s%s", module->name,
+                  is_vmlinux(module) ? "" : ".ko");
     if (module->build_id)
         strbuf_printf(&remedy, " with build ID %s", module->build_id);
     strbuf_add(&remedy, is_vmlinux(module) ? " and its modules, from " : ", from ");

@@ -28,12 +28,12 @@ enum {
     /* include/linux/panic.h; a bit number */
     TAINT_OOT_MODULE = 12,
 
-    /* arch/x86/include/asm/orc_types.h; while orc_entry had `end`, the type was in include/linux/objtool.h */
-    ORC_REG_PREV_SP = 1,
+    /* arch/x86/include/asm/orc_types.h, and as 7.2 has renumbered them */
     ORC_REG_BP = 4,
     ORC_REG_SP = 5,
-    ORC_TYPE_CALL = 2,
-    ORC_TYPE_CALL_WITH_END = 0,
+    ORC_REG_PREV_SP = 1,
+    ORC_RENUMBERED_SP = 3,
+    ORC_RENUMBERED_PREV_SP = 8,
 
     /* include/rdma/ib_verbs.h */
     RDMA_CORE_CAP_PROT_IB = 0x00100000,

@@ -26,7 +26,7 @@ bool memory_read_uint(const struct memory *memory, uint64_t address, size_t size
     return true;
 }
 
-static size_t part_within_page(uint64_t address, size_t size)
+size_t part_within_page(uint64_t address, size_t size)
 {
     size_t rest = SMALLEST_PAGE - address % SMALLEST_PAGE;
     return size < rest ? size : rest;

@@ -22,5 +22,7 @@ bool memory_read_block(const struct memory *memory, uint64_t address, size_t siz
 bool memory_read_string(const struct memory *memory, uint64_t address, size_t limit, struct strbuf *text,
                         struct error *error);
 
+/* How many of `size` bytes from `address` on lie in its page. */
+size_t part_within_page(uint64_t address, size_t size);
 /* The value of the low `bits` bits, read as two's complement. */
 int64_t sign_extend(uint64_t value, unsigned bits);

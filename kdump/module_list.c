@@ -30,11 +30,17 @@ static const char *build_id_in_notes(const struct strbuf *notes, struct reader *
     return NULL;
 }
 
+/* Newer kernels keep no count, so callers also stop at an empty entry. */
+static uint64_t section_count(struct object sections, const char *path, uint64_t limit)
+{
+    return object_has(sections, path) ? object_count(sections, path, limit) : limit;
+}
+
 /* module->build_id depends on the configuration; the notes that sysfs shows are always there. */
 static const char *read_build_id(struct object module)
 {
     struct object notes = object_follow(module, "notes_attrs");
-    uint64_t count = object_has(notes, "notes") ? object_count(notes, "notes", MAX_NOTE_SECTIONS) : MAX_NOTE_SECTIONS;
+    uint64_t count = section_count(notes, "notes", MAX_NOTE_SECTIONS);
     for (uint64_t i = 0; i < count; i++) {
         struct object section = object_element(notes, "attrs", i);
         uint64_t address = (uint64_t)object_int(section, "private").value,
@@ -157,10 +163,13 @@ bool module_find_variable(struct module *module, const char *name, uint64_t *add
     if (!wanted)
         return false;
     struct object sections = object_follow(module->object, "sect_attrs");
-    for (uint64_t i = 0, count = object_count(sections, "nsections", MAX_SECTIONS); i < count; i++) {
+    for (uint64_t i = 0, count = section_count(sections, "nsections", MAX_SECTIONS); i < count; i++) {
         struct object section = object_element(sections, "attrs", i);
-        if (text_equal(object_string(section, "battr.attr.name|name"), wanted)) {
-            struct opt_int start = object_int(section, "address");
+        const char *section_name = object_string(section, "battr.attr.name|attr.name|name");
+        if (!section_name)
+            break;
+        if (text_equal(section_name, wanted)) {
+            struct opt_int start = object_int(section, "address|private");
             *address = (uint64_t)start.value + offset;
             return start.known;
         }

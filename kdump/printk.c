@@ -15,11 +15,15 @@ static bool append_record(const struct memory *memory, uint64_t nanoseconds, uin
     AUTO_STRBUF struct strbuf raw = {0};
     if (!memory_read_block(memory, text, length, &raw, error))
         return false;
+    size_t start = log->text.length;
     strbuf_printf(&log->text, "[%5" PRIu64 ".%06" PRIu64 "] ", nanoseconds / 1000000000,
                   nanoseconds % 1000000000 / 1000);
+    int indent = (int)(log->text.length - start);
     for (size_t i = 0; i < raw.length; i++) {
         unsigned char byte = raw.bytes[i];
-        if ((byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\t')
+        if (byte == '\n')
+            strbuf_printf(&log->text, "\n%*s", indent, "");
+        else if ((byte >= ' ' && byte <= '~') || byte == '\t')
             strbuf_add_char(&log->text, (char)byte);
         else
             strbuf_printf(&log->text, "\\x%02x", byte);

@@ -42,16 +42,18 @@ static struct object find_orc_entry(struct kernel *kernel, struct orc_table tabl
     return object_containing(&kernel->reader, type, "", table.entries + (low - 1) * type_size(type));
 }
 
-static bool step_by_orc(struct kernel *kernel, struct object entry, struct registers *registers)
+static bool step_by_orc(const struct unwinder *unwinder, struct object entry, struct registers *registers)
 {
+    struct kernel *kernel = unwinder->kernel;
     struct opt_int base = object_int(entry, "sp_reg"), frame_base = object_int(entry, "bp_reg");
-    if (!opt_is(object_int(entry, "type"), object_has(entry, "end") ? ORC_TYPE_CALL_WITH_END : ORC_TYPE_CALL) ||
-        !(opt_is(base, ORC_REG_SP) || opt_is(base, ORC_REG_BP)))
+    if (!opt_is(object_int(entry, "type"), unwinder->orc_call) ||
+        !(opt_is(base, unwinder->orc_sp) || opt_is(base, ORC_REG_BP)))
         return false;
-    uint64_t caller_sp =
-        (base.value == ORC_REG_SP ? registers->sp : registers->fp) + (uint64_t)object_int(entry, "sp_offset").value;
+    uint64_t caller_sp = (base.value == unwinder->orc_sp ? registers->sp : registers->fp) +
+                         (uint64_t)object_int(entry, "sp_offset").value;
     registers->sp = caller_sp;
-    if (opt_is(frame_base, ORC_REG_PREV_SP) || opt_is(frame_base, ORC_REG_BP)) {
+    if (opt_is(frame_base, unwinder->orc_sp == ORC_REG_SP ? ORC_REG_PREV_SP : ORC_RENUMBERED_PREV_SP) ||
+        opt_is(frame_base, ORC_REG_BP)) {
         uint64_t saved = (frame_base.value == ORC_REG_BP ? registers->fp : caller_sp) +
                          (uint64_t)object_int(entry, "bp_offset").value;
         if (!read_word(kernel, saved, POINTER_SIZE, &registers->fp))
@@ -84,7 +86,22 @@ static struct registers saved_registers(struct kernel *kernel, struct object tas
                               .fp = (uint64_t)object_int(frame, "bp").value};
 }
 
-void unwinder_init(struct unwinder *unwinder, struct kernel *kernel)
+/* ORC's numbers have changed, but at a function's first byte the entry always means "called, and based on SP". */
+static bool learn_orc_numbers(struct unwinder *unwinder)
+{
+    struct kernel *kernel = unwinder->kernel;
+    struct object entry = find_orc_entry(kernel, unwinder->vmlinux_orc, module_symbol(&kernel->vmlinux, "schedule"));
+    struct opt_int base = object_int(entry, "sp_reg");
+    unwinder->orc_call = object_int(entry, "type").value;
+    unwinder->orc_sp = base.value;
+    if (opt_is(base, ORC_REG_SP) || opt_is(base, ORC_RENUMBERED_SP))
+        return true;
+    gaps_report(&kernel->reader.gaps, base.known ? ERROR_UNSUPPORTED : ERROR_CORRUPT,
+                "the kernel's ORC table cannot be understood");
+    return false;
+}
+
+bool unwinder_init(struct unwinder *unwinder, struct kernel *kernel)
 {
     *unwinder = (struct unwinder){.kernel = kernel};
     const struct symbols *symbols = &kernel->vmlinux.symbols;
@@ -95,6 +112,7 @@ void unwinder_init(struct unwinder *unwinder, struct kernel *kernel)
         symbols_find(symbols, "__start_orc_unwind", &orc->entries))
         orc->count = (end - orc->addresses) / 4;
     vmcoreinfo_number(kernel->info, "NUMBER(KERNELPACMASK)", &unwinder->signature_bits);
+    return orc->count == 0 || learn_orc_numbers(unwinder);
 }
 
 size_t unwind_task(const struct unwinder *unwinder, struct object task, struct frame frames[MAX_FRAMES])
@@ -109,7 +127,7 @@ size_t unwind_task(const struct unwinder *unwinder, struct object task, struct f
             break;
         frames[count++] = (struct frame){.module = module, .address = address};
         if (unwinder->vmlinux_orc.count)
-            more = step_by_orc(kernel, find_orc_entry(kernel, orc_table_of(module, &unwinder->vmlinux_orc), address),
+            more = step_by_orc(unwinder, find_orc_entry(kernel, orc_table_of(module, &unwinder->vmlinux_orc), address),
                                &registers);
         else
             more = step_by_frame_pointer(kernel, &registers);

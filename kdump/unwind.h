@@ -19,9 +19,11 @@ struct orc_table {
 struct unwinder {
     struct kernel *kernel;
     struct orc_table vmlinux_orc; /* empty for a kernel with frame pointers */
+    int64_t orc_call, orc_sp;     /* ORC_TYPE_CALL and ORC_REG_SP */
     uint64_t signature_bits;      /* where arm64 signs a return address */
 };
 
-void unwinder_init(struct unwinder *unwinder, struct kernel *kernel);
+/* False, with a gap, when no stack can be read. */
+bool unwinder_init(struct unwinder *unwinder, struct kernel *kernel);
 /* Innermost first. Returns how many; it stops where it could only guess. */
 size_t unwind_task(const struct unwinder *unwinder, struct object task, struct frame frames[MAX_FRAMES]);

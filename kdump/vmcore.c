@@ -135,7 +135,7 @@ void vmcore_locate_frame(struct vmcore *vmcore, struct stack_frame *frame)
     uint64_t offset = (uint64_t)frame->offset.value - (frame->faulting || frame->offset.value == 0 ? 0 : 1);
     const char *source;
     int line;
-    if (file && debug_file_find_line(file, frame->function, (uint64_t)frame->size.value, offset, &source, &line)) {
+    if (file && debug_file_find_line(file, frame->symbol, (uint64_t)frame->size.value, offset, &source, &line)) {
         frame->file = arena_strdup(&kernel->reader.gaps.state->arena, source);
         frame->line = some_int(line);
     }

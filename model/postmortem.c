@@ -18,8 +18,9 @@ static const struct field blocked_task_fields[] = {
 
 static const struct field stack_frame_fields[] = {
     FIELD(struct stack_frame, function, FIELD_STRING), FIELD(struct stack_frame, module, FIELD_STRING),
-    FIELD(struct stack_frame, offset, FIELD_HEX),      FIELD(struct stack_frame, unreliable, FIELD_FLAG),
-    FIELD(struct stack_frame, file, FIELD_STRING),     FIELD(struct stack_frame, line, FIELD_INT),
+    FIELD(struct stack_frame, symbol, FIELD_STRING),   FIELD(struct stack_frame, offset, FIELD_HEX),
+    FIELD(struct stack_frame, unreliable, FIELD_FLAG), FIELD(struct stack_frame, file, FIELD_STRING),
+    FIELD(struct stack_frame, line, FIELD_INT),
 };
 
 const struct record_type loaded_module_record = RECORD_TYPE(struct loaded_module, loaded_module_fields);

@@ -36,7 +36,8 @@ struct blocked_task {
 struct stack_frame {
     const char *function;
     const char *module;
-    struct opt_int offset, size; /* function+offset/size */
+    const char *symbol;          /* the function with the compiler's suffix, if any */
+    struct opt_int offset, size; /* symbol+offset/size */
     bool faulting;               /* the place of the fault itself, where the others are return addresses */
     bool unreliable;             /* marked "?": perhaps left on the stack by an earlier call */
     const char *file;

@@ -77,7 +77,7 @@ static void report_modules(struct output *output, const struct postmortem *postm
 static void print_frame(struct output *output, const struct stack_frame *frame)
 {
     AUTO_STRBUF struct strbuf text = {0};
-    strbuf_printf(&text, "%s%s", frame->unreliable ? "? " : "", frame->function);
+    strbuf_printf(&text, "%s%s", frame->unreliable ? "? " : "", text_or(frame->symbol, frame->function));
     if (frame->offset.known)
         strbuf_printf(&text, "+0x%" PRIx64, (uint64_t)frame->offset.value);
     if (frame->module)

@@ -70,7 +70,8 @@ void walk_blocked_tasks(struct walk *walk)
 {
     gaps_scope(walk->gaps, "blocked_tasks", NULL);
     struct task_walk tasks = {.walk = walk};
-    unwinder_init(&tasks.unwinder, walk->kernel);
+    if (!unwinder_init(&tasks.unwinder, walk->kernel))
+        return;
     struct object idle = module_root(&walk->kernel->vmlinux, ROOT_INIT_TASK);
     AUTO_OBJECTS struct objects processes = list_entries(object_member(idle, "tasks"), idle.type, "tasks");
     for (size_t i = 0; i < processes.addresses.count; i++) {

@@ -12,7 +12,7 @@ PAGE = 4096
 class Image:
     """Memory from `base` on, and the VMCOREINFO lines that describe it."""
 
-    def __init__(self, base=TEXT, size=PAGE):
+    def __init__(self, base=TEXT, size=3 * PAGE):
         self.base = base
         self.memory = bytearray(size)
         self.info = {}
@@ -80,7 +80,10 @@ def add_record_buffer(image, records, size=1 << 14, name="printk_log"):
 
 
 def elf_dump(image, release="5.4.0-150-generic", crashed=True):
-    """The image's first page becomes an empty page table, which is enough for addresses in the kernel's image."""
+    """The image's first three pages become page tables that map it with one 2 MiB page."""
+    physical = TEXT - KERNEL_MAP
+    for level, (shift, entry) in enumerate([(39, physical + PAGE), (30, physical + 2 * PAGE), (21, physical | 0x80)]):
+        struct.pack_into("<Q", image.memory, level * PAGE + (TEXT >> shift) % 512 * 8, entry | 1)
     names = b"".join(name.ljust(65, b"\0") for name in (b"Linux", b"node7", release.encode(), b"#1", b"x86_64", b""))
     image.variable("init_uts_ns", names)
     image.info = {"OSRELEASE": release, "PAGESIZE": PAGE, "SYMBOL(_stext)": f"{TEXT:x}", "NUMBER(phys_base)": 0,
@@ -90,7 +93,7 @@ def elf_dump(image, release="5.4.0-150-generic", crashed=True):
     memory = bytes(image.memory) + bytes(-len(image.memory) % PAGE)
     header = struct.pack("<4s3B9xHHIQQQIHHHHHH", b"\x7fELF", 2, 1, 1, 4, 62, 1, 0, 64, 0, 0, 64, 56, 2, 0, 0, 0)
     header += struct.pack("<IIQQQQQQ", 4, 0, 64 + 2 * 56, 0, 0, len(note), len(note), 0)
-    header += struct.pack("<IIQQQQQQ", 1, 7, PAGE, TEXT, TEXT - KERNEL_MAP, len(memory), len(memory), 0)
+    header += struct.pack("<IIQQQQQQ", 1, 7, PAGE, TEXT, physical, len(memory), len(memory), 0)
     return (header + note).ljust(PAGE, b"\0") + memory
 
 

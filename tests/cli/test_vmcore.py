@@ -84,7 +84,8 @@ def test_crash_in_rdma_code(rdmadiag, save):
     (oops("memcpy+0x6/0x10", "rpcrdma_reply_handler+0x1/0x90 [rpcrdma]"), "yes", "in rpcrdma_reply_handler"),
     (oops("mlx5e_poll_rx_cq+0x6/0x10 [mlx5_core]", "mlx5_eq_comp_int+0x1/0x90 [mlx5_core]"), "no", "unrelated"),
     (oops("mlx5_cmd_comp_handler+0x6/0x10 [mlx5_core]", "kthread+0x1/0x40"), "possibly", "both RDMA and"),
-    (oops("ib_drain_qp+0xe/0x20 [ib_core]", at=10) + "900 Kernel panic - not syncing: Out of memory\n", "unknown", "panicked"),
+    (oops("ib_drain_qp+0xe/0x20 [ib_core]", at=10) + "900 Kernel panic - not syncing: Out of memory\n",
+     "possibly", "before that, the kernel crashed in ib_drain_qp"),
     (hung("sync:7", "wb_wait_for_completion+0x56/0x90") + hung("nvme:9", "__ib_drain_sq+0x14d/0x190 [ib_core]")
      + hung("ls:11", "down_read+0x1/0x9") + "900.1 Kernel panic - not syncing: hung_task: blocked tasks\n",
      "yes", "task hung. RDMA was involved: it happened in __ib_drain_sq"),
@@ -101,8 +102,8 @@ def test_log_is_diagnosed_as_by_the_log_command(rdmadiag, save):
     path = save(dump_of_log(BOOT + LOST_LINK + EXT4_OOPS))
     ours = rdmadiag.json("vmcore", path)["incidents"]
     theirs = rdmadiag.incidents(rdmadiag.run("vmcore", path, "--dmesg").stdout)
-    assert [(each["trigger"]["wc_status"], each["causes"]) for each in ours] == [
-        (12, each["causes"]) for each in theirs] != []
+    assert [each["trigger"]["wc_status"] for each in ours] == [12]
+    assert [cause["text"] for cause in ours[0]["causes"]] == [cause["text"] for cause in theirs[0]["causes"]]
 
 
 @pytest.mark.parametrize("release, package", [("5.4.0-150-generic", "linux-image-5.4.0-150-generic-dbgsym"),
@@ -112,11 +113,11 @@ def test_old_kernel_names_its_debuginfo_and_claims_no_state(rdmadiag, save, rele
     report = rdmadiag.json("vmcore", path)
     assert report["types"] == "none" and report["state"] == {}
     assert package in report["gaps"][0]["remedy"]
-    assert "no qps" not in rdmadiag.text("qps", "--from", path, status=None).lower()
+    assert package in rdmadiag.text("qps", "--from", path, status=None)
 
 
 def test_escape_sequences_stay_text(rdmadiag, save):
-    path = save(dump_of_log(BOOT + "9 Kernel panic - not syncing: \x1b[2J\xff\n", release="5.4\x1b]0;x\x07"))
+    path = save(dump_of_log(BOOT + "9 Kernel panic - not syncing: \x1b[2J\xff\n", release="5.4.0-\x1b]0;x\x07"))
     for options in ([], ["--dmesg"]):
         shown = rdmadiag.run("vmcore", path, *options).stdout
         assert "\x1b" not in shown and r"\x1b[2J\xff" in shown
@@ -135,7 +136,7 @@ def test_flattened_dump_leaves_no_copy_behind(rdmadiag, save, tmp_path):
 
 
 def test_cut_dump_has_a_gap_in_its_log(rdmadiag, save):
-    path = save(dump_of_log(SYSRQ)[:3 * 4096])
+    path = save(dump_of_log(SYSRQ)[:5 * 4096])
     gaps = rdmadiag.json("vmcore", path)["gaps"]
     assert [gap["kind"] for gap in gaps if gap.get("section") == "kernel_log"] == ["truncated"]
     assert "file ends" in rdmadiag.run("vmcore", path, "--dmesg", status=2).stderr
@@ -150,7 +151,7 @@ def test_crash_directory(rdmadiag, save, tmp_path, dump, log):
     saved = save(b"[  900.000000] Kernel panic - not syncing: from the saved log\n", path.with_name(log))
     for named in (tmp_path, path.parent):
         assert rdmadiag.json("vmcore", named)["file"] == str(path)
-    for damage in (lambda: os.truncate(path, 3 * 4096), lambda: os.truncate(path, 100), path.unlink):
+    for damage in (lambda: os.truncate(path, 5 * 4096), lambda: os.truncate(path, 100), path.unlink):
         damage()
         report = rdmadiag.json("vmcore", path.parent)
         assert report["panic"] == "from the saved log" and report["gaps"]

@@ -48,7 +48,8 @@ reconnecting() {
     ip link set rxe1n down
     ls /mnt &
     wait_until 120 grep connecting /sys/class/nvme/nvme0/state
-    wait_until 120 sh -c '! rdma res show qp | grep "type RC"'
+    wait_until 120 sh -c '! rdma res show cm_id | grep "CONNECT.*comm nvme"'
+    sleep 3
     record_truth
     panic
 }
