@@ -16,6 +16,8 @@ struct oops_state {
 
     struct trace_token fault; /* where the CPU was; its function is empty until that is known */
     int64_t fault_due_by;     /* the next symbol is the fault if it comes by this line, for a mailer may wrap it */
+    bool saw_program_counter;
+    bool fault_is_provisional;
 
     struct trace_token frames[MAX_FRAMES];
     size_t frame_count;
@@ -69,7 +71,7 @@ static void finish(struct collection *collection)
 static void note_symbol(struct oops_state *state, const struct log_line *line, const struct trace_token *symbol)
 {
     /* The registers correct a headline, whose function name a terminal may have cut in two. */
-    bool is_open = !state->fault.function[0] || (state->frame_count == 0 && !state->ended);
+    bool is_open = !state->fault.function[0] || (state->fault_is_provisional && !state->in_trace);
     bool is_fault = is_open && line->origin->line.value <= state->fault_due_by;
 
     state->fault_due_by = 0;
@@ -78,6 +80,7 @@ static void note_symbol(struct oops_state *state, const struct log_line *line, c
     state->in_rdma |= rdma_frame(symbol->function, symbol->module);
     if (is_fault) {
         state->fault = *symbol;
+        state->fault_is_provisional = !state->saw_program_counter;
         draft_add(&state->draft, line->origin);
     } else if (state->frame_count < MAX_FRAMES) {
         state->frames[state->frame_count++] = *symbol;
@@ -95,6 +98,7 @@ static void note_token(struct oops_state *state, const struct log_line *line, co
         state->fault_due_by = line->origin->line.value + 1;
         break;
     case TOKEN_PROGRAM_COUNTER:
+        state->saw_program_counter = true;
         /* Inside a trace, a program counter is where an interrupt or a system call came from. */
         if (!state->in_trace || state->ended)
             state->fault_due_by = line->origin->line.value + 1;

@@ -34,9 +34,9 @@ static const struct log_rule rules[] = {
      .sample = "hns3 0000:7d:00.0 hns_0: failed to modify QP, ret = -16.",
      .near_miss = "hns3 0000:7d:00.0 hns_0: modify QP"},
     {.id = "hns.qp-error",
-     .template =
-         "{|invalid request local work queue {?{qpn:x} }error{event=QP_REQ_ERR}|local access violation work queue "
-         "{?{qpn:x} }error{event=QP_ACCESS_ERR}|local work queue {?{qpn:x} }catast{?rophic} error{event=QP_FATAL}}",
+     .template = "hns{:any}{|invalid request local work queue {?{qpn:x} }error{event=QP_REQ_ERR}|local access "
+                 "violation work queue {?{qpn:x} }error{event=QP_ACCESS_ERR}|local work queue {?{qpn:x} "
+                 "}catast{?rophic} error{event=QP_FATAL}}",
      .kind = EVENT_ASYNC,
      .meaning = "the adapter moved a QP to the error state",
      .sample = "hns3 0000:7d:00.0 hns_0: local access violation work queue 0x1a error, sub_event type is: 2",

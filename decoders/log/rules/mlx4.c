@@ -8,7 +8,7 @@
 
 static const struct log_rule rules[] = {
     {.id = "mlx4.command-failed",
-     .template = COMMAND " failed:{:any}fw status = 0x{command_status:x}",
+     .template = COMMAND " failed:{:any}fw status {?= }0x{command_status:x}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "the firmware refused a command",
