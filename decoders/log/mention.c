@@ -38,6 +38,8 @@ static bool ends_like_statement(const char *code)
         return false;
     if (strstr(code, " << ") || text_starts(code, "return ") || text_starts(code, "throw "))
         return true;
+    if (text_starts(code + strcspn(code, " "), " = "))
+        return true;
     return code[length - 2] == ')' && (strchr(code, '"') || strstr(code, " = "));
 }
 
@@ -51,7 +53,7 @@ bool mention_is_source_code(const char *message)
     /* Past the marks of a diff and the line numbers of a listing. */
     const char *code = message + strspn(message, "+-|: 0123456789");
 
-    if (starts_with_any(code, openers, ARRAY_SIZE(openers)))
+    if (starts_with_any(code, openers, ARRAY_SIZE(openers)) || strstr(code, "; /* ") || strstr(code, "; // "))
         return true;
     return ends_like_statement(code) || (strchr(code, '"') && has_conversion(code));
 }
@@ -60,7 +62,7 @@ static unsigned word_score(const char *word)
 {
     /* Programs do not speak of themselves, guess or explain. */
     static const char personal[] = "I we my our me you your anyone someone thanks hi hello means meaning indicates "
-                                   "usually typically sometimes often happens occurs seems think why how";
+                                   "usually typically sometimes often happens occurs seems think why how what mean";
     static const char small[] = "the a an is are was were be been this that these it its they which if when whenever "
                                 "because should would will can may might then there such but or also have has "
                                 "get gets getting see seeing returns fails causes about after into";

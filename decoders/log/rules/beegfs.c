@@ -1,0 +1,90 @@
+/* BeeGFS: the client's kernel module and the servers. */
+#include "decoders/log/rules/user.h"
+
+#define ENDPOINT "{?{:name}@}{peer:host}"
+
+static const struct log_rule rules[] = {
+    {.id = "beegfs.completion",
+     .template =
+         "IBVSocket ({|recv work completion{operation=RECV}|{:any}}): Connection error (wc_status: {wc_status:d}",
+     .kind = EVENT_COMPLETION,
+     .sample = "beegfs: app(77): IBVSocket (recv work completion): Connection error (wc_status: 5; msg: work request "
+               "flush error)",
+     .near_miss = "beegfs: app(77): IBVSocket (recv work completion): done"},
+    {.id = "beegfs.connection-error",
+     .template = "IBVSocket{:any}{|Connection error|Detected QP error state}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_DISCONNECTED,
+     .meaning = "an RDMA connection of BeeGFS failed",
+     .sample = "Worker3 [IBVSocket.cpp:1900] >> Detected QP error state.",
+     .near_miss = "Worker3 [IBVSocket.cpp:1900] >> Disconnect event."},
+    {.id = "beegfs.client-call-failed",
+     .template = "IBVSocket_{:name}:{:d}: {|couldn't create QP{call=rdma_create_qp}|couldn't create {|recv|send} "
+                 "CQ{call=ib_create_cq}|Couldn't allocate PD{call=ib_alloc_pd}|{call:={|ib_|rdma_}{:name}}{?()} "
+                 "failed}. ErrCode: {errno:d}",
+     .kind = EVENT_CALL_FAILURE,
+     .sample = "beegfs: mount(77): __IBVSocket_createCommContext:900: couldn't create QP. ErrCode: -12",
+     .near_miss = "beegfs: mount(77): __IBVSocket_createCommContext:900: created QP"},
+    {.id = "beegfs.setup-failed",
+     .template =
+         "IBVSocket{:any}{|creation of CommContext failed|couldn't create|Connection "
+         "rejected{symptom=rejected}|rdma_connect: timed out|{|Remote unreachable|Connect error} event while waiting}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_CONNECT_FAILED,
+     .meaning = "BeeGFS could not set an RDMA connection up",
+     .sample = "ConnAccept [IBVSocket.cpp:500] >> Creation of CommContext failed.",
+     .near_miss = "ConnAccept [IBVSocket.cpp:500] >> Creation of CommContext done."},
+    {.id = "beegfs.other-error",
+     .template = "IBVSocket{:any}{|failed|couldn't}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_FAILURE,
+     .meaning = "BeeGFS reported an RDMA error",
+     .fallback = true,
+     .sample = "beegfs: app(77): IBVSocket_recvT:300: retrieval of completion event failed. result: -5",
+     .near_miss = "beegfs: app(77): IBVSocket_recvT:300: done"},
+    {.id = "beegfs.connect-failed",
+     .template = "Connect failed: " ENDPOINT " (protocol: RDMA)",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_CONNECT_FAILED,
+     .meaning = "BeeGFS could not connect to a server over RDMA, and may fall back to TCP",
+     .sample = "beegfs: NodeConn (acquire stream): Connect failed: beegfs-storage@192.0.2.5:8003 (protocol: RDMA)",
+     .near_miss = "beegfs: NodeConn (acquire stream): Connect failed: beegfs-storage@192.0.2.5:8003 (protocol: TCP)"},
+    {.id = "beegfs.connected",
+     .template = "Connected: " ENDPOINT " (protocol: RDMA",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_CONNECTED,
+     .meaning = "BeeGFS connected to a server over RDMA",
+     .sample = "beegfs: NodeConn (acquire stream): Connected: beegfs-meta@192.0.2.5:8005 (protocol: RDMA)",
+     .near_miss = "beegfs: NodeConn (acquire stream): Connected: beegfs-meta@192.0.2.5:8005 (protocol: TCP)"},
+    {.id = "beegfs.unreachable",
+     .template = "Connect failed on all available routes: {detail:rest}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_GAVE_UP,
+     .meaning = "BeeGFS reached a server neither over RDMA nor over TCP",
+     .generic = true,
+     .sample = "beegfs: NodeConn (acquire stream): Connect failed on all available routes: beegfs-storage st1 [ID: 2]",
+     .near_miss = "beegfs: NodeConn (acquire stream): Connected on a fallback route"},
+    {.id = "beegfs.communication-error",
+     .template = "Communication error{| in {:name} stage|}{|.|:} Node: {detail:rest}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_IO_ERROR,
+     .meaning = "a request to a BeeGFS server failed",
+     .generic = true,
+     .sample = "beegfs: Remoting (read file): Communication error in RECVDATA stage. Node: beegfs-storage st1 [ID: 2]",
+     .near_miss = "Communication error: timeout"},
+    {.id = "beegfs.module-mismatch",
+     .template =
+         "beegfs: {|disagrees about version of symbol|Unknown symbol} {detail:={|ib_|__ib_|rdma_|__rdma_}{:name}}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_BAD_SETTING,
+     .meaning = "the client module was built for another RDMA stack than the one installed",
+     .sample = "beegfs: disagrees about version of symbol rdma_resolve_addr",
+     .near_miss = "beegfs: Unknown symbol iov_iter_advance"},
+};
+
+const struct log_rule_set beegfs_rules = {
+    .name = "beegfs",
+    LOG_RULES(rules),
+    .fields = "ulp=beegfs",
+    .source = "ThinkParQ/beegfs 6.18 to 8.3, IBVSocket.c, IBVSocket.cpp and NodeConnPool.c",
+};

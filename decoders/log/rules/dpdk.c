@@ -1,0 +1,52 @@
+/* Packet frameworks that drive ConnectX adapters themselves: DPDK and XLIO. */
+#include "decoders/log/rules/user.h"
+
+static bool add_xlio_details(struct rule_match *match)
+{
+    /* The opcode is the top byte of the word that holds the QP's number. */
+    if (match->numbers[1].known)
+        match->event.qpn = some_int(match->numbers[1].value & 0xffffff);
+    return add_mlx5_status(match);
+}
+
+static const struct log_rule rules[] = {
+    {.id = "xlio.completion",
+     .template = "cqe: syndrome={syndrome:x} vendor={vendor_err:x} hw={hw_syndrome:x} (type={:x}){? "
+                 "wqe_opcode_qpn={1:x}}{? wqe_counter={wqe_index:x}}",
+     .kind = EVENT_COMPLETION,
+     .fields = "library=xlio",
+     .source = "Mellanox/libxlio src/core/dev",
+     .fix_up = add_xlio_details,
+     .sample = "cq_mgr_tx: cqe: syndrome=0x4 vendor=0x53 hw=0x9d (type=0x0) wqe_opcode_qpn=0xa001542 wqe_counter=0x19",
+     .near_miss = "cq_mgr_tx: cqe: opcode=0x0"},
+    {.id = "dpdk.devx-failed",
+     .template = "DevX {detail:any} failed errno={errno:d} status={command_status:x} syndrome={command_syndrome:x}",
+     .kind = EVENT_CALL_FAILURE,
+     .meaning = "the firmware refused a command of DPDK",
+     .fields = "driver=mlx5",
+     .sample = "mlx5_common: DevX create TIS failed errno=121 status=0x3 syndrome=0x6a6678",
+     .near_miss = "mlx5_common: DevX create TIS done"},
+    {.id = "dpdk.register-failed",
+     .template = "Fail{?ed} to create {?an |a verbs }MR {|for address|in PD}",
+     .kind = EVENT_CALL_FAILURE,
+     .symptom = SYMPTOM_REGISTRATION_FAILED,
+     .meaning = "DPDK could not register packet memory",
+     .fields = "call=ibv_reg_mr driver=mlx5",
+     .sample = "mlx5_common: Fail to create an MR for address (0x7f0000000000)",
+     .near_miss = "mlx5_common: Created a new MR 0x1234 in PD 0x5500"},
+    {.id = "dpdk.no-device",
+     .template = "{|Verbs device matches PCI device {pci:pci}|Verbs device not found: {?{pci:pci}}|Cannot list "
+                 "devices, is ib_uverbs loaded}",
+     .kind = EVENT_LIBRARY,
+     .symptom = SYMPTOM_NO_DEVICE,
+     .meaning = "DPDK found no verbs device for the adapter; the kernel's RDMA modules must be loaded",
+     .sample = "mlx5_common: No Verbs device matches PCI device 0000:3b:00.0, are kernel drivers loaded?",
+     .near_miss = "mlx5_common: Verbs device mlx5_0 found"},
+};
+
+const struct log_rule_set dpdk_rules = {
+    .name = "dpdk",
+    LOG_RULES(rules),
+    .fields = "library=dpdk",
+    .source = "DPDK/dpdk 19.11 and 26.07, drivers/common/mlx5 and drivers/net/mlx5",
+};

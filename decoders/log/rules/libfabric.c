@@ -1,0 +1,98 @@
+/* libfabric's verbs, rxm, efa and psm3 providers. "err" is an errno; the provider's code follows it. */
+#include "decoders/log/rules/user.h"
+
+static const struct log_rule rules[] = {
+    {.id = "libfabric.verbs-completion",
+     .template = "prov_err: {:status} ({wc_status:d})",
+     .kind = EVENT_COMPLETION,
+     .sample = "libfabric:18:ofi_rxm:cq:rxm_handle_comp_error():1236<warn> fi_cq_readerr: err: Input/output error (5), "
+               "prov_err: remote access error (10)",
+     .near_miss = "libfabric:18:ofi_rxm:cq:rxm_handle_comp_error():1236<warn> fi_cq_readerr: err: Input/output error "
+                  "(5), prov_err: Connection refused (111)"},
+    {.id = "libfabric.repeated-status",
+     .template = "{|msg cq error info|Work completion status}: {wc_status:status}",
+     .kind = EVENT_COMPLETION,
+     .completes = "libfabric.verbs-completion",
+     .sample = "libfabric:18:ofi_rxm:cq:rxm_handle_comp_error():1285<warn> msg cq error info: remote access error",
+     .near_miss = "libfabric:18:ofi_rxm:cq:rxm_handle_comp_error():1285<warn> msg cq error info: none"},
+    {.id = "libfabric.efa-completion",
+     .template = "{|efa_rdm_{:name}|efa_cq_{:name}|rxr_{:name}|EFA provider internal}{:any}err: {:d}, {|message: "
+                 "{:any} ({0:d}){|{$}|. Falling| libfabric:}|prov_err: " EFA_ERROR_TEXT "{:any} ({0:d})}",
+     .kind = EVENT_COMPLETION,
+     .fix_up = add_efa_status,
+     .sample = "libfabric:45:1708520807::efa:cq:efa_rdm_txe_handle_error():737<warn> err: 5, message: Invalid local "
+               "key (LKEY) (5)",
+     .near_miss = "libfabric:45:1708520807::efa:cq:efa_rdm_txe_handle_error():737<warn> err: 5"},
+    /* Before 1.16 the number is the verbs status, and the words are those of its negative as an errno. */
+    {.id = "libfabric.efa-old-completion",
+     .template = "rxr_cq_{:name}: err: {:d}, prov_err: unknown error{? -{:d}} ({wc_status:d})",
+     .kind = EVENT_COMPLETION,
+     .fields = "driver=efa",
+     .sample = "libfabric:45:efa:cq:rxr_cq_handle_tx_error():310<warn> rxr_cq_handle_tx_error: err: 5, prov_err: "
+               "Unknown error -21 (21)",
+     .near_miss = "libfabric:45:efa:cq:rxr_cq_handle_tx_error():310<warn> rxr_cq_handle_tx_error: err: 5"},
+    {.id = "libfabric.efa-fatal",
+     .template = "EFA internal error: ({0:d})",
+     .kind = EVENT_COMPLETION,
+     .fix_up = add_efa_status,
+     .sample = "EFA internal error: (10) Receiver not ready",
+     .near_miss = "Libfabric EFA provider has started"},
+    {.id = "libfabric.efa-register-failed",
+     .template = "efa_mr_{:name}():{:d}<warn> Unable to register MR",
+     .kind = EVENT_CALL_FAILURE,
+     .fields = "call=ibv_reg_mr driver=efa",
+     .fix_up = add_call_details,
+     .sample =
+         "libfabric:45:1708520807::efa:mr:efa_mr_reg_impl():850<warn> Unable to register MR: Cannot allocate memory",
+     .near_miss = "libfabric:45:1708520807::efa:mr:efa_mr_reg_impl():850<info> registered MR"},
+    {.id = "libfabric.efa-fork",
+     .template = "As a result, the Libfabric EFA provider is operating in",
+     .kind = EVENT_LIBRARY,
+     .symptom = SYMPTOM_BAD_SETTING,
+     .meaning = "the program forked without fork support; set FI_EFA_FORK_SAFE=1",
+     .sample = "As a result, the Libfabric EFA provider is operating in",
+     .near_miss = "Loaded the Libfabric EFA provider"},
+    {.id = "libfabric.psm3-completion",
+     .template = "failed {|{0:name}|{:name} {0:name}} on {device:name}{? port {port:d}}{? epid {:any}} status: "
+                 "'{:any}' ({wc_status:d}) QP {qpn:d}",
+     .kind = EVENT_COMPLETION,
+     .fields = "library=psm3",
+     .fix_up = add_operation,
+     .sample = "node1:rank3: failed RDMA Write on mlx5_0 port 1 epid 0x7 status: 'transport retry counter exceeded' "
+               "(12) QP 311",
+     .near_miss = "node1:rank3: failed recv on mlx5_0 port 1"},
+    {.id = "libfabric.connect-failed",
+     .template = "fi_eq_readerr: err: {:any}({errno:d}), prov_err",
+     .kind = EVENT_LIBRARY,
+     .symptom = SYMPTOM_CONNECT_FAILED,
+     .meaning = "a libfabric connection failed",
+     .generic = true,
+     .sample = "libfabric:18:ofi_rxm:ep_ctrl:rxm_eq_sread():575<warn> fi_eq_readerr: err: Connection refused (111), "
+               "prov_err: Unknown error -8 (-8)",
+     .near_miss = "libfabric:18:ofi_rxm:ep_ctrl:rxm_eq_sread():575<warn> unable to fi_eq_readerr: -11"},
+    {.id = "libfabric.psm3-no-device",
+     .template = "PSM3 can't open nic unit",
+     .kind = EVENT_LIBRARY,
+     .symptom = SYMPTOM_NO_DEVICE,
+     .meaning = "PSM3 could not open an adapter; the line before says why",
+     .fields = "library=psm3",
+     .sample = "n1:rank0: PSM3 can't open nic unit: 0 (err=23)",
+     .near_miss = "n1:rank0: PSM3 opened nic unit: 0"},
+    {.id = "mpich.poll-failed",
+     .template = "OFI poll failed ({detail:any})",
+     .kind = EVENT_LIBRARY,
+     .symptom = SYMPTOM_IO_ERROR,
+     .meaning = "libfabric failed a transfer of the MPI library; FI_LOG_LEVEL=warn shows the status",
+     .fields = "library=mpich",
+     .source = "pmodels/mpich src/mpid/ch4/netmod/ofi/errnames.txt",
+     .generic = true,
+     .sample = "MPIDI_OFI_handle_cq_error(1042): OFI poll failed (default nic=mlx5_0: Input/output error)",
+     .near_miss = "MPIDI_OFI_progress: OFI poll"},
+};
+
+const struct log_rule_set libfabric_rules = {
+    .name = "libfabric",
+    LOG_RULES(rules),
+    .fields = "library=libfabric",
+    .source = "ofiwg/libfabric 1.7 to 2.4, prov/{verbs,rxm,efa,psm3}",
+};
