@@ -112,12 +112,12 @@ static void keep_alive_times_out(struct machine *machine)
         qp_discard(machine, QP_ADMIN);
     else
         start_command_timer(machine, TIMER_PROBE, keep_alive_seconds(machine), keep_alive_times_out);
-    command_times_out(machine, "the keep-alive", 0x18, "Keep Alive", 0);
+    command_times_out(machine, "the keep-alive", 0x18, "Admin Cmd", 0);
 }
 
 static void io_times_out(struct machine *machine)
 {
-    command_times_out(machine, "an I/O command", 0x2, "Read", 1);
+    command_times_out(machine, "an I/O command", 0x2, "I/O Cmd", 1);
 }
 
 static void send_keep_alive(struct machine *machine)
