@@ -51,6 +51,16 @@ void comparison_add_predicted(struct comparison *comparison, const struct event 
     fold(&row_for(comparison, event)->predicted, (struct sighting){event, event->uptime, 1});
 }
 
+bool comparison_expects(const struct comparison *comparison, const struct event *event)
+{
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct event *predicted = comparison->rows.items[i].predicted.event;
+        if (predicted && events_say_the_same(predicted, event))
+            return true;
+    }
+    return false;
+}
+
 void comparison_add_actual(struct comparison *comparison, struct sighting sighting)
 {
     fold(&row_for(comparison, sighting.event)->actual, sighting);

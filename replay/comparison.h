@@ -28,6 +28,7 @@ void comparison_deinit(struct comparison *comparison);
 
 bool events_say_the_same(const struct event *a, const struct event *b);
 void comparison_add_predicted(struct comparison *comparison, const struct event *event);
+bool comparison_expects(const struct comparison *comparison, const struct event *event);
 void comparison_add_actual(struct comparison *comparison, struct sighting sighting);
 /* Orders the rows by time and marks them. Times differ when more than 15% and `resolution` seconds apart. */
 void comparison_finish(struct comparison *comparison, double resolution);

@@ -143,6 +143,8 @@ void application_loses_path(struct machine *machine, const char *disk)
         application_resumes(machine, "I/O moves to another path");
         return;
     }
-    application_fails(machine, "I/O fails with EIO");
+    application_fails(machine, NULL);
+    machine_note(machine, QP_LOCAL, (struct event){.kind = EVENT_DRIVER, .symptom = SYMPTOM_IO_ERROR, .generic = true},
+                 "I/O fails with EIO");
     machine_log(machine, "I/O error, dev %s, sector 2048 op 0x0:(READ) flags 0x0 phys_seg 1 prio class 0", disk);
 }

@@ -47,6 +47,7 @@ struct queue_pair {
 struct protocol {
     const char *connected_state;
     const char *opening_lines;
+    const char *peer_opening_lines;
     /* A fault began on a working connection: start the timers that would notice it. */
     machine_action *exposed;
     void (*acknowledged)(struct machine *machine, enum qp_role role);

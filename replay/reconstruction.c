@@ -36,7 +36,9 @@ static bool is_rnr_exceeded(const struct event *event)
 
 static bool is_timer_failure(const struct event *event)
 {
-    return is_retry_exceeded(event) || is_rnr_exceeded(event) || (event->symptom == SYMPTOM_TIMEOUT && event->ulp);
+    bool soft_mount_gave_up = event->symptom == SYMPTOM_IO_ERROR && text_equal(event->ulp, "nfs");
+    return is_retry_exceeded(event) || is_rnr_exceeded(event) || (event->symptom == SYMPTOM_TIMEOUT && event->ulp) ||
+           soft_mount_gave_up;
 }
 
 static bool is_reconnection(const struct event *event)
@@ -294,21 +296,32 @@ static bool was_recorded(const struct incident *incident, const struct event *ev
     return false;
 }
 
+/*
+ * An incident may leave out a generic line, and the kernel prints no line for most completions and events, so those
+ * cannot be called missing. A program may have printed them all the same.
+ */
+static bool is_comparable(const struct incident *incident, const struct event *predicted)
+{
+    if (predicted->text && !predicted->generic)
+        return true;
+    bool printable = predicted->text || predicted->kind == EVENT_COMPLETION || predicted->event;
+    return printable && was_recorded(incident, predicted);
+}
+
 void reconstruction_compare(const struct reconstruction *reconstruction, const struct timeline *predicted,
                             struct comparison *comparison)
 {
     const struct incident *incident = reconstruction->incident;
-    /* What leaves no line cannot be missed from a log, but a program may have printed it all the same. */
     for (size_t i = 0; i < predicted->entries.count; i++) {
         const struct event *event = &predicted->entries.items[i].event;
-        if (text_equal(event->host, reconstruction->host) && (event->text || was_recorded(incident, event)))
+        if (text_equal(event->host, reconstruction->host) && is_comparable(incident, event))
             comparison_add_predicted(comparison, event);
     }
     for (const struct incident_entry *entry = incident->entries; entry < incident->entries + incident->entry_count;
          entry++) {
         struct opt_real time = {entry->offset.known && reconstruction->loss_offset.known,
                                 entry->offset.value - reconstruction->loss_offset.value};
-        if (entry->role != ROLE_CONTEXT || entry == reconstruction->port_down)
+        if (entry->role != ROLE_CONTEXT || comparison_expects(comparison, entry->event))
             comparison_add_actual(comparison, (struct sighting){entry->event, time, entry->count});
     }
     comparison_finish(comparison, LOG_RESOLUTION);

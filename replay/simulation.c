@@ -140,6 +140,7 @@ struct outcome simulate(const struct scenario *scenario, enum pace pace, struct 
     if (timeline) {
         timeline->before = machine_moment(&machine);
         timeline->opening_lines = machine.protocol->opening_lines;
+        timeline->peer_opening_lines = machine.protocol->peer_opening_lines;
     }
     timer_start(&machine, TIMER_PATH, 0, path_changes);
     run(&machine);

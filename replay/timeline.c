@@ -49,8 +49,8 @@ void timeline_log(const struct timeline *timeline, size_t played, const struct s
                                      scenario_protocol(scenario)->title, provider->name, host, LOSS_UPTIME);
     add_lines(log, 0, mark);
     add_lines(log, BOOT_UPTIME, provider->loaded_line);
-    if (text_equal(host, SCENARIO_LOCAL) && timeline->opening_lines)
-        add_lines(log, BOOT_UPTIME + 1, timeline->opening_lines);
+    const char *opening = text_equal(host, SCENARIO_LOCAL) ? timeline->opening_lines : timeline->peer_opening_lines;
+    add_lines(log, BOOT_UPTIME + 1, text_or(opening, ""));
     for (size_t i = 0; i < played; i++) {
         const struct event *event = &timeline->entries.items[i].event;
         if (event->text && text_equal(event->host, host))

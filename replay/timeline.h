@@ -31,6 +31,7 @@ struct timeline_entry {
 struct timeline {
     struct arena arena;
     const char *opening_lines; /* what the protocol logged when it first connected */
+    const char *peer_opening_lines;
     struct moment before;
     ARRAY_OF(struct timeline_entry) entries;
 };

@@ -104,9 +104,8 @@ static void retransmissions_run_out(struct machine *machine)
         machine_log(machine, SERVER " not responding, still trying");
         return;
     }
-    protocol_note(machine, QP_LOCAL, SYMPTOM_TIMEOUT, "not responding; a soft mount gives up");
+    application_fails(machine, "a soft mount gives up: I/O fails with EIO");
     machine_log(machine, SERVER " not responding, timed out");
-    application_fails(machine, "I/O fails with EIO");
     machine->connection_state = "disconnected";
     timer_stop(machine, TIMER_CONNECT);
 }
@@ -138,7 +137,9 @@ static void attempt_failed(struct machine *machine, bool address_resolved)
 
 static void reconnected(struct machine *machine)
 {
-    protocol_note(machine, QP_LOCAL, SYMPTOM_CONNECTED, "sends the calls again");
+    machine_note(machine, QP_LOCAL,
+                 (struct event){.kind = EVENT_TRANSPORT, .symptom = SYMPTOM_CONNECTED, .generic = true},
+                 "sends the calls again");
     if (machine->complained)
         machine_log(machine, SERVER " OK");
     machine->complained = false;

@@ -41,7 +41,7 @@ static void reconnect_or_remove(struct machine *machine)
     }
     machine->connection_state = "deleting";
     timer_stop(machine, TIMER_FAIL_IO);
-    protocol_note(machine, QP_LOCAL, SYMPTOM_GAVE_UP, "ctrl_loss_tmo: the controller is removed");
+    protocol_note(machine, QP_LOCAL, SYMPTOM_DISCONNECTED, "ctrl_loss_tmo: the controller is removed");
     machine_log(machine, HOST "Removing ctrl: NQN \"" NQN "\"");
     fail_io(machine);
 }
@@ -204,6 +204,7 @@ static void reconnected(struct machine *machine)
 const struct protocol nvme_protocol = {
     .connected_state = "live",
     .opening_lines = HOST "new ctrl: NQN \"" NQN "\", addr " PEER_ADDRESS ":4420",
+    .peer_opening_lines = "nvmet_rdma: enabling port 1 (" PEER_ADDRESS ":4420)",
     .exposed = exposed,
     .acknowledged = acknowledged,
     .completion_failed = completion_failed,

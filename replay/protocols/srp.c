@@ -11,7 +11,7 @@
 static void fast_fail_expires(struct machine *machine)
 {
     machine->connection_state = "fail-fast";
-    protocol_note(machine, QP_LOCAL, SYMPTOM_GAVE_UP, "fast_io_fail_tmo expires");
+    protocol_note(machine, QP_LOCAL, SYMPTOM_IO_ERROR, "fast_io_fail_tmo expires");
     machine_log(machine, "fast_io_fail_tmo expired for SRP port-6:1 / host6.");
     application_loses_path(machine, "sdb");
 }
