@@ -9,8 +9,6 @@
 #include "replay/simulation.h"
 #include "vendor_tables/statuses.h"
 
-/* Syslog counts whole seconds. */
-#define LOG_RESOLUTION 1.0
 /* A connection comes back a moment after its path does. */
 #define RECONNECT_SECONDS 0.1
 
@@ -274,6 +272,8 @@ bool reconstruct_faults(struct reconstruction *reconstruction, struct scenario *
 
     if (port_came_first(reconstruction)) {
         reconstruction->loss_offset = reconstruction->port_down->offset;
+        if (anchor && anchor->offset.known && reconstruction->loss_offset.known)
+            reconstruction->port_lead = some_real(anchor->offset.value - reconstruction->loss_offset.value);
         fault = port_fault(reconstruction);
     } else {
         if (anchor && anchor->offset.known)

@@ -5,6 +5,9 @@
 #include "replay/comparison.h"
 #include "replay/verdict.h"
 
+/* Syslog counts whole seconds. */
+#define LOG_RESOLUTION 1.0
+
 enum { MOST_ASSUMPTIONS = 6 };
 
 struct reconstruction {
@@ -15,6 +18,7 @@ struct reconstruction {
     const struct incident_entry *anchor;
     bool has_lead;
     struct range lead;
+    struct opt_real port_lead;   /* how long before it the port went down, if it did */
     struct opt_real loss_offset; /* from the incident's trigger to the scenario's time 0 */
     const char *assumptions[MOST_ASSUMPTIONS];
     size_t assumption_count;

@@ -144,6 +144,23 @@ static void emit_moment(struct output *output, const char *key, const struct eve
     emit_object_end(output);
 }
 
+static void add_port_remark(const struct reconstruction *reconstruction, struct strbuf *text)
+{
+    double lead = reconstruction->port_lead.value;
+    if (!reconstruction->port_lead.known) {
+        strbuf_add(text, ". An idle connection may have lost it sooner.");
+        return;
+    }
+    strbuf_add(text, ". The port went down ");
+    format_seconds(lead, text);
+    if (lead < reconstruction->lead.least - LOG_RESOLUTION)
+        strbuf_add(text, " before that line: either the real timers are shorter, or the path was lost first.");
+    else if (lead > reconstruction->lead.most + LOG_RESOLUTION)
+        strbuf_add(text, " before that line: either the real timers are longer, or the connection was idle.");
+    else
+        strbuf_add(text, " before that line, which fits.");
+}
+
 static void report_silence(struct output *output, const struct reconstruction *reconstruction)
 {
     const struct event *anchor = reconstruction->anchor->event;
@@ -162,11 +179,12 @@ static void report_silence(struct output *output, const struct reconstruction *r
         strbuf_add(&text, " and ");
         event_format_time(&latest, &text);
     }
-    strbuf_add(&text, ". An idle connection may have lost it sooner.");
+    add_port_remark(reconstruction, &text);
 
     emit_object_begin(output, "silence");
     emit_prose(output, "text", STYLE_PLAIN, "", strbuf_text(&text));
     report_range_keys(output, "before_error", reconstruction->lead);
+    emit_seconds(output, "port_down_before_error", NULL, reconstruction->port_lead);
     emit_moment(output, "earliest", &earliest);
     emit_moment(output, "likeliest", &likeliest);
     emit_moment(output, "latest", &latest);
