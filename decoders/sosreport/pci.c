@@ -12,11 +12,13 @@ struct function {
     const char *link_capability; /* "Port #0, Speed 16GT/s, Width x16, ..." */
     const char *link_status;
     const char *acs_control;
+    bool has_iommu_group;
     bool denied;
 };
 
 struct bus_listing {
     struct sos_reader *reader;
+    const char *iommu_domain;
     struct map functions; /* by address */
     struct map pci_ids;   /* "15b3:1017", by address */
     struct map bridges;   /* by the bus behind each: "0000:3b" */
@@ -64,6 +66,7 @@ static void read_attribute(struct bus_listing *listing, struct function *functio
     function->link_capability = text_or(function->link_capability, line_after(line, "LnkCap:"));
     function->link_status = text_or(function->link_status, line_after(line, "LnkSta:"));
     function->acs_control = text_or(function->acs_control, line_after(line, "ACSCtl:"));
+    function->has_iommu_group |= line_after(line, "IOMMU group:") != NULL;
     function->denied |= text_contains(line_after(line, "Capabilities:"), "access denied");
     const char *secondary = line_after(line, "Bus:") ? strstr(line, "secondary=") : NULL;
     if (secondary)
@@ -99,6 +102,8 @@ static void set_path(struct bus_listing *listing, const char *address, bool is_a
     const struct function *function = map_get(&listing->functions, address);
     if (function)
         fact_set(reader->state, address, FACT_DRIVER, function->driver);
+    if (function && function->has_iommu_group)
+        fact_set(reader->state, address, FACT_IOMMU_DOMAIN, listing->iommu_domain);
     while (function) {
         if (is_adapter) {
             set_link(reader, function->address, function->link_status, FACT_LINK_SPEED, FACT_LINK_WIDTH);
@@ -121,13 +126,21 @@ static void set_paths(struct bus_listing *listing, const char *list_key)
         set_path(listing, addresses.items[i], text_equal(list_key, FACT_ADAPTERS));
 }
 
+/* In sysfs's words. The kernel logs it with or without an IOMMU, so it counts only for a function in a group. */
+static const char *default_iommu_domain(const char *log)
+{
+    if (text_contains(log, "iommu: Default domain type: Passthrough"))
+        return "identity";
+    return text_contains(log, "iommu: Default domain type: Translated") ? "DMA" : NULL;
+}
+
 void sos_read_lspci(struct sos_reader *reader)
 {
     static const char *const names[] = {"lspci_-nnvv", "lspci_-nvv", "lspci_-vvv", "lspci_-vv", "lspci"};
     char *text = NULL;
     for (size_t i = 0; !text && i < ARRAY_SIZE(names); i++)
         text = sos_output(reader, "%s", names[i]);
-    struct bus_listing listing = {.reader = reader};
+    struct bus_listing listing = {.reader = reader, .iommu_domain = default_iommu_domain(reader->state->kernel_log)};
     struct function *function = NULL;
     for (const char *line; (line = lines_next(&text)) && listing.functions.entries.count < MOST_FUNCTIONS;) {
         const char *address = parse_address(line, reader->arena);

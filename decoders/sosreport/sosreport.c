@@ -130,5 +130,7 @@ void sosreport_read_details(const struct tree *tree, struct state *state)
         for (size_t k = 0; k < links.count; k++)
             sos_read_ethtool(&reader, port, links.items[k]);
     }
-    note_missing_sections(state);
+    /* This says that there were none, where silence would leave it open. */
+    if (state->devices.count || !text_contains(sos_output(&reader, "ibv_devinfo_-v"), "No IB devices found"))
+        note_missing_sections(state);
 }

@@ -116,6 +116,11 @@ def test_size_limit(rdmadiag, tmp_path):
     assert "huge.json is larger than the limit of 1073741824 bytes" in done.stderr
 
 
+def test_record_limit(rdmadiag, tmp_path):
+    (tmp_path / "many.json").write_text('{"format": "rdmadiag snapshot", "version": 1, "pkeys": [' + "{}," * 2000001)
+    assert "limit of 2000000 records" in rdmadiag.run("doctor", "--from", tmp_path / "many.json", status=2).stderr
+
+
 def test_full_disk_keeps_the_old_file_and_leaves_no_other(rdmadiag, host, saved):
     def allow_4_kib():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -65,6 +65,22 @@ def test_without_the_infiniband_plugin_devices_are_unknown(rdmadiag, report):
     assert checks.worst("pcie_link", "0000:17:00.0")["result"] == "fail"
 
 
+def test_host_that_had_no_device(rdmadiag, report):
+    (report / "sos_commands/infiniband/ibstat").write_text("")
+    (report / "sos_commands/infiniband/ibv_devinfo_-v").write_text("No IB devices found\n")
+    assert doctor_from(rdmadiag, report).all[0]["detail"] == "there is no RDMA device"
+
+
+def test_gpu_behind_acs_and_a_translating_iommu(rdmadiag, report):
+    lspci = report / "sos_commands/pci/lspci_-nnvv"
+    lspci.write_text(lspci.read_text().replace("ReqRedir-", "ReqRedir+", 1).replace("101b]", "101b]\n\tIOMMU group: 9")
+                     + "b1:00.0 3D controller [0302]: NVIDIA Corporation Device [10de:20b0] (rev a1)\n")
+    (report / "sos_commands/kernel/dmesg").write_text("[    0.812345] iommu: Default domain type: Translated\n")
+    checks = doctor_from(rdmadiag, report)
+    assert [checks.worst(name, device)["result"] for name in ("acs", "iommu") for device in ("mlx5_0", "mlx5_1")] == [
+        "warn", "pass", "warn", "unknown"]
+
+
 def test_process_limits(rdmadiag, report):
     assert doctor_from(rdmadiag, report, "--pid", 4242).worst("memlock")["result"] == "fail"
     assert doctor_from(rdmadiag, report, "--pid", 4243).worst("memlock")["result"] == "unknown"
