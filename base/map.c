@@ -47,7 +47,7 @@ void *map_get_bytes(const struct map *map, const void *key, size_t key_size)
     return slot ? map->entries.items[slot - 1].value : NULL;
 }
 
-void **map_slot_bytes(struct map *map, const void *key, size_t key_size)
+size_t map_index(struct map *map, const void *key, size_t key_size)
 {
     if (2 * map->entries.count >= map->slot_count)
         grow(map);
@@ -58,7 +58,13 @@ void **map_slot_bytes(struct map *map, const void *key, size_t key_size)
         entry->key_size = key_size;
         *slot = (uint32_t)map->entries.count;
     }
-    return &map->entries.items[*slot - 1].value;
+    return *slot - 1;
+}
+
+void **map_slot_bytes(struct map *map, const void *key, size_t key_size)
+{
+    size_t index = map_index(map, key, key_size);
+    return &map->entries.items[index].value;
 }
 
 void *map_get(const struct map *map, const char *key)

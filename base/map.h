@@ -28,4 +28,7 @@ void **map_slot_bytes(struct map *map, const void *key, size_t key_size);
 void *map_get(const struct map *map, const char *key);
 void **map_slot(struct map *map, const char *key);
 
+/* The key's position among the entries. A new key is added. */
+size_t map_index(struct map *map, const void *key, size_t key_size);
+
 uint64_t map_hash(const void *bytes, size_t size);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/report/help.h"
+#include "cli/report/html/page.h"
 #include "cli/report/redact.h"
 
 enum exit_status command_failed(const struct error *error)
@@ -23,6 +24,30 @@ enum exit_status command_misused(const struct invocation *call, const char *form
     return EXIT_TROUBLE;
 }
 
+/* The page is drawn from the JSON report, which is therefore made even when only text was asked for. */
+static enum exit_status run_with_page(struct invocation *call, const char *path)
+{
+    struct json_writer *json = &call->output->json;
+    FILE *shown = json->stream;
+    AUTO_FREE char *report = NULL;
+    size_t size = 0;
+    struct error error;
+    json->stream = open_memstream(&report, &size);
+    bool captured = json->stream != NULL;
+    enum exit_status status = captured ? call->command->run(call) : EXIT_TROUBLE;
+    captured = captured && fclose(json->stream) == 0;
+    json->stream = shown;
+    if (!captured) {
+        error_set_errno(&error, errno, "cannot hold the report for %s", path);
+        return command_failed(&error);
+    }
+    if (shown)
+        fputs(report, shown);
+    if (status == EXIT_TROUBLE && !size)
+        return status;
+    return html_page_write(path, call->command->name, report, &error) ? status : command_failed(&error);
+}
+
 static enum exit_status run_with_output(struct invocation *call)
 {
     struct output output;
@@ -34,6 +59,8 @@ static enum exit_status run_with_output(struct invocation *call)
     enum exit_status status = EXIT_RAN;
     if (option_given(call, "help"))
         report_command_help(&output, call->command);
+    else if (option_given(call, "html"))
+        status = run_with_page(call, option_text(call, "html"));
     else
         status = call->command->run(call);
     call->output = NULL;

@@ -186,6 +186,9 @@ static void learn_background(struct boot *boot, const struct event *event, const
         boot->started_at = *moment;
         boot->shutting_down = false;
         break;
+    case SYMPTOM_CONNECTED:
+        boot->in_service = true;
+        break;
     case SYMPTOM_SHUTDOWN:
         boot->shutting_down = true;
         break;
@@ -231,6 +234,8 @@ bool boot_knows_connection(const struct boot *boot, const struct event *event)
 
 bool boot_is_settling(const struct boot *boot, const struct device_track *device, const struct moment *moment)
 {
+    if (boot->in_service)
+        return false;
     if (device && device->probed && moment_gap(&device->probed_at, moment) < SETTLING_SECONDS)
         return true;
     if (moment->uptime.known)

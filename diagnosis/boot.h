@@ -30,6 +30,7 @@ struct boot {
 
     bool start_seen;
     struct moment started_at;
+    bool in_service; /* some connection has been made */
     bool shutting_down;
     struct event *phase;      /* the line that last showed a job starting or running */
     struct event *gpu_memory; /* the first that showed GPUDirect */

@@ -31,6 +31,7 @@ struct wave {
     struct situation *situations;
     size_t count;
     ARRAY_OF(struct member) members; /* every host, by its index, and then other peers */
+    size_t host_count;
     size_t failed_hosts;
     size_t accusations;
     size_t hosts_with[FAULT_COUNT];
@@ -109,12 +110,10 @@ static struct member *peer_member(struct wave *wave, const struct situation *sit
     if (situation->peer_host && !situation->peer_presumed)
         return &wave->members.items[situation->peer_host->index];
     const char *name = text_or(situation->peer_name, situation->peer);
-    void **position = map_slot(strangers, name);
-    if (!*position) {
+    size_t index = wave->host_count + map_index(strangers, name, strlen(name));
+    if (index == wave->members.count)
         ARRAY_PUSH(&wave->members)->name = name;
-        *position = (void *)(uintptr_t)wave->members.count;
-    }
-    return &wave->members.items[(uintptr_t)*position - 1];
+    return &wave->members.items[index];
 }
 
 static void count_accusations(struct wave *wave, const struct hosts *hosts)
@@ -122,6 +121,7 @@ static void count_accusations(struct wave *wave, const struct hosts *hosts)
     for (size_t i = 0; i < hosts->all.count; i++)
         *ARRAY_PUSH(&wave->members) = (struct member){
             .name = text_or(hosts_label(hosts, hosts->all.items[i]), "an unnamed host"), .host = hosts->all.items[i]};
+    wave->host_count = hosts->all.count;
     CLEANUP(map_deinit) struct map strangers = {0};
     for (const struct situation *situation = wave->situations; situation < wave->situations + wave->count;
          situation++) {

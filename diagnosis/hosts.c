@@ -60,10 +60,8 @@ static const char *address_key(const char *address, char key[KEY_SIZE])
 static struct map_entry *file_entry(struct hosts *hosts, const char *file)
 {
     struct map *files = &hosts->by_file;
-    if (!files->entries.count || strcmp(files->entries.items[hosts->latest_file].key, file) != 0) {
-        const char *value = (const char *)map_slot(files, file);
-        hosts->latest_file = (size_t)(value - (const char *)files->entries.items) / sizeof(struct map_entry);
-    }
+    if (!files->entries.count || strcmp(files->entries.items[hosts->latest_file].key, file) != 0)
+        hosts->latest_file = map_index(files, file, strlen(file));
     return &files->entries.items[hosts->latest_file];
 }
 

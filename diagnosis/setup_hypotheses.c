@@ -79,7 +79,7 @@ const struct hypothesis setup_hypotheses[] = {
             {
                 {FAILURE, 52, {REJECTED}},
                 {FAILURE, 58, {.kinds = KIND(CALL_FAILURE) | KIND(TRANSPORT), .errnos = "ECONNREFUSED"}},
-                {FAILURE, 45, {.kinds = KIND(CALL_FAILURE) | KIND(TRANSPORT), .errnos = "ECONNRESET"}},
+                {FAILURE, 45, {.kinds = KIND(CALL_FAILURE), .errnos = "ECONNRESET"}},
             },
         .steps = {STEP_LISTENER, STEP_PEER_LOG},
     },

@@ -84,8 +84,6 @@ static struct overview survey(const struct findings *findings)
 
 static void emit_suspects(struct output *output, const struct findings *findings)
 {
-    if (!findings->cluster_verdict)
-        return;
     if (!findings->suspect_count)
         emit_prose(output, NULL, STYLE_WARNING, "", findings->cluster_verdict);
     emit_string(output, "verdict", NULL, findings->cluster_verdict);

@@ -20,10 +20,7 @@ void address_book_deinit(struct address_book *book)
 
 static size_t number_of(struct map *map, const void *original, size_t size)
 {
-    void **number = map_slot_bytes(map, original, size);
-    if (!*number)
-        *number = (void *)(uintptr_t)map->entries.count;
-    return (uintptr_t)*number;
+    return map_index(map, original, size) + 1;
 }
 
 static void put_number(uint8_t *bytes, size_t size, size_t number)

@@ -1,0 +1,27 @@
+/* A drawing of marks on lanes, against time. A zeroed timeline is empty. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/map.h"
+
+struct mark {
+    size_t lane;
+    double seconds;
+    double duration;
+    const char *role; /* a style class: trigger, error, echo, recovery or context */
+    const char *text;
+};
+
+/* It borrows the marks' strings. */
+struct timeline {
+    struct map lanes;
+    ARRAY_OF(struct mark) marks;
+    size_t featured_lanes; /* this many at the top keep their full height, however many follow */
+};
+
+void timeline_deinit(struct timeline *timeline);
+/* The lane's index. Lanes are drawn in the order in which they are first asked for. */
+size_t timeline_lane(struct timeline *timeline, const char *name);
+/* Times are labelled as seconds from `origin`. */
+void timeline_draw(FILE *page, const struct timeline *timeline, double origin, const char *caption);
