@@ -30,7 +30,7 @@ TESTS = $(check_PROGRAMS)
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = COPYING README.md docs examples scripts tests/cli tests/conftest.py
+EXTRA_DIST = COPYING README.md docs examples scripts tests/cli tests/conftest.py debian packaging/rdmadiag.spec
 
 include make/core.am
 include make/tables.am

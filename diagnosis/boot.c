@@ -257,6 +257,18 @@ const struct device_track *boot_only_adapter(const struct boot *boot)
     return only;
 }
 
+const char *boot_only_driver(const struct boot *boot)
+{
+    const char *only = NULL;
+    for (size_t i = 0; i < boot->devices.count; i++) {
+        const char *driver = boot->devices.items[i]->is_rdma ? boot->devices.items[i]->names.driver : NULL;
+        if (conflict(only, driver))
+            return NULL;
+        only = text_or(only, driver);
+    }
+    return only;
+}
+
 const struct device_track *device_resolve(const struct device_track *device)
 {
     while (device && device->same_as)

@@ -51,6 +51,8 @@ bool boot_knows_connection(const struct boot *boot, const struct event *event);
 bool boot_is_settling(const struct boot *boot, const struct device_track *device, const struct moment *moment);
 /* The host's RDMA adapter if the log shows just one, else NULL. */
 const struct device_track *boot_only_adapter(const struct boot *boot);
+/* The driver of the host's RDMA adapters if they all have the same, else NULL. */
+const char *boot_only_driver(const struct boot *boot);
 
 /* Follows `same_as`. Takes NULL. */
 const struct device_track *device_resolve(const struct device_track *device);

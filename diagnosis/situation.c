@@ -234,8 +234,9 @@ struct event situation_failure(const struct situation *situation)
         record_fill(&event_record, &failure, note->event);
     }
     const struct device_track *adapter = situation_adapter(situation);
-    if (adapter)
-        failure.driver = text_or(failure.driver, adapter->names.driver);
+    if (!failure.driver)
+        failure.driver =
+            adapter && adapter->names.driver ? adapter->names.driver : boot_only_driver(situation->episode->boot);
     return failure;
 }
 
