@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/wall_time.h"
+#include "cli/report/html/chart.h"
 #include "cli/report/html/data.h"
-#include "cli/report/html/timeline.h"
 
 enum { MOST_INCIDENTS_SHOWN = 1000 };
 
@@ -24,15 +24,15 @@ static const char *source_of(struct json_object *event)
 }
 
 /* With `lane` NULL, each device and connection gets its own. */
-static void add_marks(struct timeline *timeline, struct json_object *incident, const char *lane, double start,
+static void add_marks(struct chart *chart, struct json_object *incident, const char *lane, double start,
                       bool is_trigger)
 {
     struct json_object *entries = member(incident, "timeline");
     for (size_t i = 0; i < element_count(entries); i++) {
         struct json_object *entry = json_object_array_get_idx(entries, i);
         const char *role = member_text(entry, "role");
-        size_t lane_index = timeline_lane(timeline, text_or(lane, source_of(member(entry, "event"))));
-        *ARRAY_PUSH(&timeline->marks) = (struct mark){
+        size_t lane_index = chart_lane(chart, text_or(lane, source_of(member(entry, "event"))));
+        *ARRAY_PUSH(&chart->marks) = (struct mark){
             .lane = lane_index,
             .seconds = start + member_number(entry, "offset").value,
             .duration = member_number(entry, "duration").value,
@@ -47,7 +47,7 @@ static void draw_overview(FILE *page, struct json_object *report)
 {
     struct json_object *incidents = member(report, "incidents");
     struct json_object *suspects = member(report, "suspects");
-    CLEANUP(timeline_deinit) struct timeline timeline = {.featured_lanes = element_count(suspects)};
+    CLEANUP(chart_deinit) struct chart chart = {.featured_lanes = element_count(suspects)};
     bool several_hosts = member_number(report, "hosts").value > 1;
     bool on_calendar = true;
     for (size_t i = 0; i < element_count(incidents); i++)
@@ -55,7 +55,7 @@ static void draw_overview(FILE *page, struct json_object *report)
     if (element_count(incidents) < 2 || (several_hosts && !on_calendar)) /* hosts' uptimes share no axis */
         return;
     for (size_t i = 0; i < element_count(suspects); i++)
-        timeline_lane(&timeline, text_or(member_text(json_object_array_get_idx(suspects, i), "host"), ""));
+        chart_lane(&chart, text_or(member_text(json_object_array_get_idx(suspects, i), "host"), ""));
 
     double origin = 0;
     for (size_t i = 0; i < element_count(incidents); i++) {
@@ -64,11 +64,11 @@ static void draw_overview(FILE *page, struct json_object *report)
         const char *host = several_hosts ? text_or(member_text(incident, "host"), "unnamed") : NULL;
         double start = (on_calendar ? calendar_seconds(trigger) : member_number(trigger, "uptime")).value;
         origin = i ? origin : start;
-        add_marks(&timeline, incident, host, start,
-                  !timeline.featured_lanes || !host || timeline_lane(&timeline, host) < timeline.featured_lanes);
+        add_marks(&chart, incident, host, start,
+                  !chart.featured_lanes || !host || chart_lane(&chart, host) < chart.featured_lanes);
     }
-    timeline_draw(page, &timeline, origin,
-                  several_hosts ? "From the first incident, by each host's own clock." : "From the first incident.");
+    chart_draw(page, &chart, origin,
+               several_hosts ? "From the first incident, by each host's own clock." : "From the first incident.");
 }
 
 static void write_causes(FILE *page, struct json_object *causes)
@@ -117,10 +117,10 @@ static void write_incident(FILE *page, struct json_object *incident, bool open)
     html_cqe(page, trigger);
     if (element_count(member(incident, "timeline")) > 1) {
         html(page, "<h3>Timeline</h3>");
-        CLEANUP(timeline_deinit) struct timeline timeline = {0};
-        add_marks(&timeline, incident, NULL, 0, true);
+        CLEANUP(chart_deinit) struct chart chart = {0};
+        add_marks(&chart, incident, NULL, 0, true);
         if (member(trigger, "time") || member(trigger, "uptime"))
-            timeline_draw(page, &timeline, 0, "From the trigger.");
+            chart_draw(page, &chart, 0, "From the trigger.");
         html_table(page, member(incident, "timeline"), "event");
     }
     html_members(

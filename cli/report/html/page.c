@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/report/html/chart.h"
 #include "cli/report/html/data.h"
 #include "cli/report/html/findings.h"
-#include "cli/report/html/timeline.h"
 #include "diagnosis/describe.h"
 #include "diagnosis/significance.h"
 
@@ -102,7 +102,7 @@ static const char *role_of(const struct event *event, bool *trigger_seen)
 static void write_events(FILE *page, struct json_object *events)
 {
     struct arena arena = {0};
-    CLEANUP(timeline_deinit) struct timeline timeline = {0};
+    CLEANUP(chart_deinit) struct chart chart = {0};
     bool trigger_seen = false;
     for (size_t i = 0; i < element_count(events); i++) {
         struct event event = {0};
@@ -114,17 +114,17 @@ static void write_events(FILE *page, struct json_object *events)
             strbuf_add(&text, event.meaning);
         else
             describe_event(&event, &text);
-        size_t lane = timeline_lane(&timeline, text_or(event.host, "path"));
-        *ARRAY_PUSH(&timeline.marks) = (struct mark){.lane = lane,
-                                                     .seconds = event.uptime.value,
-                                                     .role = role_of(&event, &trigger_seen),
-                                                     .text = arena_strdup(&arena, strbuf_text(&text))};
+        size_t lane = chart_lane(&chart, text_or(event.host, "path"));
+        *ARRAY_PUSH(&chart.marks) = (struct mark){.lane = lane,
+                                                  .seconds = event.uptime.value,
+                                                  .role = role_of(&event, &trigger_seen),
+                                                  .text = arena_strdup(&arena, strbuf_text(&text))};
     }
-    timeline_draw(page, &timeline, 0, "From the loss.");
+    chart_draw(page, &chart, 0, "From the loss.");
     html(page, "<table>");
-    for (const struct mark *mark = timeline.marks.items; mark < timeline.marks.items + timeline.marks.count; mark++) {
+    for (const struct mark *mark = chart.marks.items; mark < chart.marks.items + chart.marks.count; mark++) {
         fprintf(page, "<tr><td>%.3f s", mark->seconds);
-        html(page, "<td>@<td><span class='tag @'>@</span><td>@\n", timeline.lanes.entries.items[mark->lane].key,
+        html(page, "<td>@<td><span class='tag @'>@</span><td>@\n", chart.lanes.entries.items[mark->lane].key,
              mark->role, mark->role, mark->text);
     }
     html(page, "</table>\n");

@@ -1,4 +1,4 @@
-/* A drawing of marks on lanes, against time. A zeroed timeline is empty. */
+/* A drawing of marks on lanes, against time. A zeroed chart is empty. */
 #pragma once
 
 #include <stdio.h>
@@ -14,14 +14,14 @@ struct mark {
 };
 
 /* It borrows the marks' strings. */
-struct timeline {
+struct chart {
     struct map lanes;
     ARRAY_OF(struct mark) marks;
     size_t featured_lanes; /* this many at the top keep their full height, however many follow */
 };
 
-void timeline_deinit(struct timeline *timeline);
+void chart_deinit(struct chart *chart);
 /* The lane's index. Lanes are drawn in the order in which they are first asked for. */
-size_t timeline_lane(struct timeline *timeline, const char *name);
+size_t chart_lane(struct chart *chart, const char *name);
 /* Times are labelled as seconds from `origin`. */
-void timeline_draw(FILE *page, const struct timeline *timeline, double origin, const char *caption);
+void chart_draw(FILE *page, const struct chart *chart, double origin, const char *caption);

@@ -1,4 +1,4 @@
-#include "cli/report/html/timeline.h"
+#include "cli/report/html/chart.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,30 +27,29 @@ struct scale {
     double thin_height;
 };
 
-void timeline_deinit(struct timeline *timeline)
+void chart_deinit(struct chart *chart)
 {
-    map_deinit(&timeline->lanes);
-    free(timeline->marks.items);
+    map_deinit(&chart->lanes);
+    free(chart->marks.items);
 }
 
-size_t timeline_lane(struct timeline *timeline, const char *name)
+size_t chart_lane(struct chart *chart, const char *name)
 {
-    return map_index(&timeline->lanes, name, strlen(name));
+    return map_index(&chart->lanes, name, strlen(name));
 }
 
-static struct scale choose_scale(const struct timeline *timeline)
+static struct scale choose_scale(const struct chart *chart)
 {
     double start = INFINITY;
     double end = -INFINITY;
-    for (const struct mark *mark = timeline->marks.items; mark < timeline->marks.items + timeline->marks.count;
-         mark++) {
+    for (const struct mark *mark = chart->marks.items; mark < chart->marks.items + chart->marks.count; mark++) {
         start = fmin(start, mark->seconds);
         end = fmax(end, mark->seconds + mark->duration);
     }
-    size_t lanes = timeline->lanes.entries.count;
+    size_t lanes = chart->lanes.entries.count;
     struct scale scale = {.start = start, .span = end > start ? end - start : 1, .labelled = lanes};
-    if (lanes > MOST_LABELLED_LANES + timeline->featured_lanes) {
-        scale.labelled = timeline->featured_lanes;
+    if (lanes > MOST_LABELLED_LANES + chart->featured_lanes) {
+        scale.labelled = chart->featured_lanes;
         scale.thin_height = MOST_LABELLED_LANES * LANE_HEIGHT / (double)(lanes - scale.labelled);
     }
     return scale;
@@ -67,9 +66,9 @@ static double top_of(const struct scale *scale, size_t lane)
     return AXIS_HEIGHT + (double)full * LANE_HEIGHT + (double)(lane - full) * scale->thin_height;
 }
 
-static void draw_axes(FILE *page, const struct timeline *timeline, const struct scale *scale, double origin)
+static void draw_axes(FILE *page, const struct chart *chart, const struct scale *scale, double origin)
 {
-    size_t lanes = timeline->lanes.entries.count;
+    size_t lanes = chart->lanes.entries.count;
     double bottom = top_of(scale, lanes);
     for (int tick = 0; tick <= TICKS; tick++) {
         double seconds = scale->start + scale->span * tick / TICKS;
@@ -80,11 +79,11 @@ static void draw_axes(FILE *page, const struct timeline *timeline, const struct 
                 AXIS_HEIGHT - 4, bottom, x, seconds < origin ? "-" : "+", strbuf_text(&label));
     }
     for (size_t lane = 0; lane < scale->labelled; lane++) {
-        const char *name = timeline->lanes.entries.items[lane].key;
+        const char *name = chart->lanes.entries.items[lane].key;
         double middle = top_of(scale, lane) + LANE_HEIGHT / 2.0;
         fprintf(page, "<path class=grid d='M%d %.1fH%d'/><text x=%d y=%.1f text-anchor=end%s>", LABEL_WIDTH, middle,
                 WIDTH - RIGHT_MARGIN, LABEL_WIDTH - 14, middle + 4,
-                lane < timeline->featured_lanes ? " class=featured" : "");
+                lane < chart->featured_lanes ? " class=featured" : "");
         html(page, "@</text>\n", name + (strlen(name) > LONGEST_LABEL ? strlen(name) - LONGEST_LABEL : 0));
     }
     if (scale->labelled < lanes)
@@ -92,7 +91,7 @@ static void draw_axes(FILE *page, const struct timeline *timeline, const struct 
                 (top_of(scale, scale->labelled) + bottom) / 2, lanes - scale->labelled);
 }
 
-static void draw_mark(FILE *page, const struct timeline *timeline, const struct scale *scale, const struct mark *mark)
+static void draw_mark(FILE *page, const struct chart *chart, const struct scale *scale, const struct mark *mark)
 {
     bool thin = mark->lane >= scale->labelled;
     double radius = (text_equal(mark->role, "trigger") ? 7 : 4) / (thin ? 2.5 : 1);
@@ -100,22 +99,22 @@ static void draw_mark(FILE *page, const struct timeline *timeline, const struct 
     fprintf(page, " x=%.1f y=%.1f width=%.1f height=%.1f rx=%.1f>", x_of(scale, mark->seconds) - radius,
             top_of(scale, mark->lane) + (thin ? scale->thin_height : LANE_HEIGHT) / 2 - radius,
             x_of(scale, mark->seconds + mark->duration) - x_of(scale, mark->seconds) + 2 * radius, 2 * radius, radius);
-    html(page, "<title>@: @</title></rect>\n", timeline->lanes.entries.items[mark->lane].key, mark->text);
+    html(page, "<title>@: @</title></rect>\n", chart->lanes.entries.items[mark->lane].key, mark->text);
 }
 
-void timeline_draw(FILE *page, const struct timeline *timeline, double origin, const char *caption)
+void chart_draw(FILE *page, const struct chart *chart, double origin, const char *caption)
 {
-    if (timeline->marks.count < 2)
+    if (chart->marks.count < 2)
         return;
-    struct scale scale = choose_scale(timeline);
+    struct scale scale = choose_scale(chart);
     fprintf(page, "<figure><svg role=img viewBox='0 0 %d %.0f'>", WIDTH,
-            top_of(&scale, timeline->lanes.entries.count) + 8);
-    draw_axes(page, timeline, &scale, origin);
+            top_of(&scale, chart->lanes.entries.count) + 8);
+    draw_axes(page, chart, &scale, origin);
     /* Triggers go last, so that no echo covers one. */
     for (int triggers = 0; triggers <= 1; triggers++)
-        for (size_t i = 0; i < timeline->marks.count; i++)
-            if (text_equal(timeline->marks.items[i].role, "trigger") == triggers)
-                draw_mark(page, timeline, &scale, &timeline->marks.items[i]);
+        for (size_t i = 0; i < chart->marks.count; i++)
+            if (text_equal(chart->marks.items[i].role, "trigger") == triggers)
+                draw_mark(page, chart, &scale, &chart->marks.items[i]);
     html(page,
          "</svg><figcaption><span class='tag trigger'>trigger</span> <span class='tag error'>error</span> <span "
          "class='tag echo'>echo</span> "
