@@ -1,8 +1,8 @@
 #include "decoders/log/decoder.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "decoders/input/rotation.h"
@@ -11,6 +11,7 @@
 #include "decoders/log/bundle.h"
 #include "decoders/log/reader.h"
 #include "decoders/log/sosreport.h"
+#include "model/snapshot.h"
 
 struct log_decoder {
     struct log_decoder_options options;
@@ -136,11 +137,26 @@ static void enter_scope(struct log_decoder *decoder, const char *path, size_t le
     decoder->holding = length != 0;
 }
 
+/* An unpacked report is known by its contents, whatever its directory is called. */
+static size_t find_sosreport(struct log_decoder *decoder, const char *path)
+{
+    size_t known = bundle_root_length(&decoder->bundle, path);
+    for (const char *slash = path + strlen(decoder->top) - 1; !known && (slash = strchr(slash, '/')); slash++) {
+        size_t length = (size_t)(slash + 1 - path);
+        AUTO_FREE char *commands = xasprintf("%.*ssos_commands/", (int)length, path);
+        if (access(commands, F_OK) == 0) {
+            enter_scope(decoder, path, length);
+            bundle_note_sosreport(&decoder->bundle, path, known = length, NULL);
+        }
+    }
+    return known;
+}
+
 static bool wants_member(void *context, const char *name)
 {
     struct log_decoder *decoder = context;
     AUTO_FREE char *path = xasprintf("%s%s%s", decoder->top, text_ends(decoder->top, "/") ? "" : "/", name);
-    size_t root_length = bundle_root_length(&decoder->bundle, path);
+    size_t root_length = find_sosreport(decoder, path);
     /* Whoever names a folder within a report wants all of that folder. */
     if (root_length < strlen(decoder->top))
         return true;
@@ -174,10 +190,36 @@ static bool skip_binary_member(struct log_decoder *decoder, const struct input_m
     return true;
 }
 
+static bool is_snapshot(const char *start, size_t size)
+{
+    static const char mark[] = "\"" SNAPSHOT_FORMAT "\"";
+    return snapshot_probe_bytes(start, size) && memmem(start, size < 256 ? size : 256, mark, strlen(mark));
+}
+
+static bool read_snapshot(struct log_decoder *decoder, struct input_member *member, struct error *error)
+{
+    AUTO_STRBUF struct strbuf content = {0};
+    CLEANUP(state_deinit) struct state state = {0};
+    if (!input_read_all(member, SNAPSHOT_SIZE_LIMIT, &content, error) ||
+        !snapshot_parse(member->path, strbuf_text(&content), content.length, &state, error))
+        return false;
+    if (!state.kernel_log)
+        return FAIL(error, ERROR_ABSENT,
+                    "this snapshot has no kernel log; \"rdmadiag doctor --from\" checks its state");
+    begin_file(decoder, member->path, 0, false);
+    decoder->reader.file.host = state.identity.host;
+    decoder->reader.file.boot_id = state.identity.boot_id;
+    reader_push(&decoder->reader, state.kernel_log, strlen(state.kernel_log));
+    reader_end(&decoder->reader);
+    return true;
+}
+
 static bool read_log(struct log_decoder *decoder, struct input_member *member, struct error *error)
 {
     size_t size;
     const char *start = input_peek(member, &size);
+    if (is_snapshot(start, size))
+        return read_snapshot(decoder, member, error);
     if (!encoding_check_text(start, size, error))
         return *member->name && skip_binary_member(decoder, member, error);
     begin_file(decoder, member->path, member->modified, decoder->several_paths || *member->name);
@@ -210,24 +252,11 @@ static bool visit_member(void *context, struct input_member *member, struct erro
     return !sosreport_is_log(member->path + root_length) || read_log(decoder, member, error);
 }
 
-/* An unpacked report is known by its contents, whatever its directory is called. */
-static void note_unpacked_sosreport(struct log_decoder *decoder, const char *path)
-{
-    AUTO_FREE char *commands = xasprintf("%s%ssos_commands/", path, text_ends(path, "/") ? "" : "/");
-    struct stat status;
-    if (stat(commands, &status) == 0) {
-        size_t root_length = strlen(commands) - strlen("sos_commands/");
-        enter_scope(decoder, commands, root_length);
-        bundle_note_sosreport(&decoder->bundle, commands, root_length, NULL);
-    }
-}
-
 bool log_decoder_read_path(struct log_decoder *decoder, const char *path, struct error *error)
 {
     struct input_visitor visitor = {decoder, wants_member, visit_member, report_problem,
                                     decoder->options.expansion_limit};
     decoder->top = path;
-    note_unpacked_sosreport(decoder, path);
     uint64_t files = decoder->statistics.files;
     decoder->binary_members = 0;
     bool done = input_walk(path, &visitor, error);

@@ -46,7 +46,8 @@ void interpreter_begin(struct interpreter *interpreter, const struct log_file *f
     interpreter->year.reference = file->modified;
     interpreter->year.year = 0;
     forget_uptimes(interpreter);
-    interpreter->boot_id[0] = interpreter->section_host[0] = '\0';
+    snprintf(interpreter->boot_id, sizeof(interpreter->boot_id), "%s", text_or(file->boot_id, ""));
+    snprintf(interpreter->section_host, sizeof(interpreter->section_host), "%s", text_or(file->host, ""));
     interpreter->heading_progress = 0;
     interpreter->last_known_number = -1;
     interpreter->simulated = false;
@@ -100,7 +101,8 @@ static void evaluate(struct interpreter *interpreter, struct frame *frame)
     int year = 0;
     if (frame->yearless.month)
         frame->origin.time = year_guess_apply(&interpreter->year, &frame->yearless, &year);
-    frame->origin.text = matcher_excerpt(matcher, 0, matcher->subject.length);
+    matcher_squeeze_blanks(matcher, frame->message);
+ frame->origin.text = matcher_excerpt(matcher, 0, matcher->subject.length);
     if (interpreter->file.every_line || matcher->candidates.anchored)
         follow_uptime(interpreter, frame);
     enum line_result result = evaluator_apply(&interpreter->evaluator, frame);

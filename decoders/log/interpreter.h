@@ -20,6 +20,8 @@ struct delivery_sink {
 struct log_file {
     const char *name;
     double modified;
+    const char *host; /* where what holds the log names them */
+    const char *boot_id;
     bool labelled;   /* its lines begin with "host: " or "rank: " */
     bool every_line; /* none is skipped, so any line's uptime can show a reboot */
 };

@@ -52,6 +52,7 @@ static bool copy_and_fold(struct log_matcher *matcher, const char *bytes, size_t
         memcpy(folded + from, &vector, sizeof(vector));
     }
     matcher->subject = (struct subject){text, folded, length};
+ matcher->original = text;
     matcher_cut(matcher, length);
     return !vector_any(damage);
 }
@@ -85,6 +86,23 @@ void matcher_set_subject(struct log_matcher *matcher, const char *text, size_t l
 void matcher_find_candidates(struct log_matcher *matcher)
 {
     candidates_find(&matcher->candidates, &matcher->subject, matcher->exhaustive);
+}
+
+void matcher_squeeze_blanks(struct log_matcher *matcher, const char *message)
+{
+    const char *run = strstr(message, "  ");
+    if (!run)
+        return;
+    size_t length = matcher->subject.length;
+    if (length <= EXCERPT_LENGTH)
+        matcher->original = scratch_copy(&matcher->scratch, matcher->text, matcher->text + length);
+    size_t to = (size_t)(run - matcher->text);
+    for (size_t from = to; from < length; from++) {
+        matcher->folded[to] = matcher->folded[from];
+        matcher->text[to] = matcher->text[from];
+        to += matcher->text[from] != ' ' || matcher->text[from + 1] != ' ';
+    }
+    matcher_cut(matcher, to);
 }
 
 static void add_span(struct log_matcher *matcher, uint32_t rule, const struct template_match *match)
@@ -146,8 +164,7 @@ void matcher_find(struct log_matcher *matcher, enum rule_role role)
 const char *matcher_excerpt(struct log_matcher *matcher, size_t start, size_t end)
 {
     const struct subject *subject = &matcher->subject;
-    if (subject->length <= EXCERPT_LENGTH)
-        return subject->text;
+    if (subject->length <= EXCERPT_LENGTH) return matcher->original;
     start = start > EXCERPT_MARGIN ? start - EXCERPT_MARGIN : 0;
     end = end + EXCERPT_MARGIN < subject->length ? end + EXCERPT_MARGIN : subject->length;
     if (end - start > EXCERPT_LENGTH)

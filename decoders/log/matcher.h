@@ -24,6 +24,7 @@ struct log_matcher {
     char *text; /* the subject's two copies */
     char *folded;
     size_t capacity;
+ const char *original; /* the subject before its blanks were squeezed */
     struct strbuf cleaned;
     ARRAY_OF(struct template_value) values;
     struct map templates; /* for log_line_match(), by the address of the source */
@@ -38,6 +39,9 @@ void matcher_load(struct log_matcher *matcher, const char *bytes, size_t length)
 void matcher_set_subject(struct log_matcher *matcher, const char *text, size_t length);
 void matcher_cut(struct log_matcher *matcher, size_t length);
 void matcher_find_candidates(struct log_matcher *matcher);
+
+/* Leaves one blank of each run in the message, so that fix-ups and collectors need not care. */
+void matcher_squeeze_blanks(struct log_matcher *matcher, const char *message);
 
 /* Sets `spans` to every match of the candidates with this role, in the order of the line. */
 void matcher_find(struct log_matcher *matcher, enum rule_role role);

@@ -56,7 +56,7 @@ enum { RULE_SCRATCH_COUNT = 4 };
 /* One line, as a fix-up or a collector sees it. It and its strings last only for the call. */
 struct log_line {
     const char *text;           /* all of it */
-    const char *message;        /* the part of `text` after time stamps and launcher prefixes */
+    const char *message;        /* the part of `text` after time stamps and launcher prefixes; its blanks are single */
     const struct event *origin; /* the fields that the engine fills, and no others */
     struct log_matcher *matcher;
 };

@@ -6,7 +6,7 @@ enum {
     NARROWEST = 40,
     NARROWEST_SURE = 54, /* between these two, the layout alone is evidence */
     WIDEST_SURE = 100,
- WIDEST_SURE_OF_KERNEL = 132, /* which leaves no line without its prefix */
+    WIDEST_SURE_OF_KERNEL = 132, /* which leaves no line without its prefix */
     WIDEST = 240,
     MOST_PIECES = 16,
 };
@@ -56,8 +56,8 @@ static bool may_continue(const struct unwrap_line *first, const struct unwrap_li
         !*skip_blanks(body_of(line)))
         return false;
     if (is_dump_row(body_of(next)) && !line->is_only_prefix)
- return false;
-/* Like messages follow one another; the rest of a message does not begin as the message did. */
+        return false;
+    /* Like messages follow one another; the rest of a message does not begin as the message did. */
     return line->text.length <= WIDEST && width_with_word(line, next) > NARROWEST &&
            strncmp(body_of(first), body_of(next), 8) != 0;
 }
@@ -89,7 +89,7 @@ static bool is_full(const struct unwrapper *unwrapper, const struct unwrap_line 
     if (unwrapper->cuts_words)
         return line->text.length + 1 >= unwrapper->width;
     size_t widest = first->from_kernel ? WIDEST_SURE_OF_KERNEL : WIDEST_SURE;
- return unwrapper->width <= widest + line->quoting && width_with_word(line, line + 1) > unwrapper->width;
+    return unwrapper->width <= widest + line->quoting && width_with_word(line, line + 1) > unwrapper->width;
 }
 
 /* With `trial`, doubtful seams become newlines, which only literal text and single values can cross. */
@@ -164,9 +164,10 @@ static size_t try_joining(struct unwrapper *unwrapper, struct run *run, bool glu
     for (size_t i = 0; i + 1 < run->count; i++)
         widest = widest > run->lines[i].text.length ? widest : run->lines[i].text.length;
     /* Lines are cut at one width, so no piece is wider, the last included. */
- if (unwrapper->cuts_words || widest < run->lines[run->count - 1].text.length)
- widest = unwrapper->width;
- for (size_t i = 1; i < run->count; i++) run->glued[i] = glue && run->lines[i - 1].text.length == widest;
+    if (unwrapper->cuts_words || widest < run->lines[run->count - 1].text.length)
+        widest = unwrapper->width;
+    for (size_t i = 1; i < run->count; i++)
+        run->glued[i] = glue && run->lines[i - 1].text.length == widest;
     join_lines(&unwrapper->joined, run, 0, run->count, true);
     find_spans(unwrapper, unwrapper->joined.bytes, unwrapper->joined.length);
     const struct log_matcher *matcher = &unwrapper->interpreter->evaluator.matcher;
@@ -182,7 +183,7 @@ static void join_by_layout(struct run *run)
     const struct unwrap_line *first = run->lines;
     bool known = run->known[0];
     bool ends_in_prefix = first->names_device && !known && first->text.bytes[first->text.length - 1] == ':';
- for (size_t i = 1; (first->prefixed || ends_in_prefix) && i < run->count; i++) {
+    for (size_t i = 1; (first->prefixed || ends_in_prefix) && i < run->count; i++) {
         bool has_tag = skip_prefix(skip_name(body_of(&run->lines[i])), ": ") && !first->from_kernel;
         bool stands_alone = run->known[i] && (known || has_tag);
         run->joined[i] |= (run->full[i] && !stands_alone) || (i == 1 && first->is_only_prefix && first->from_kernel);

@@ -133,6 +133,13 @@ def test_other_files_are_named(rdmadiag, tmp_path, start, advice):
     assert advice in said and "attachment" in said
 
 
+def test_a_snapshot_gives_its_kernel_log(rdmadiag):
+    snapshot = {"schema": 1, "format": "rdmadiag snapshot", "version": 1,
+                "identity": {"host": "node01", "boot_id": "b"}, "kernel_log": [link_down("eth0").decode().strip()]}
+    [event] = rdmadiag.events(json.dumps(snapshot, indent=2))
+    assert (event["host"], event["boot_id"], event["uptime"]) == ("node01", "b", 100)
+
+
 def test_a_directory_may_hold_binary_files_but_not_only_those(rdmadiag, tmp_path):
     write(tmp_path, {"wtmp": bytes(range(32)) * 9})
     assert "no log in it" in read(rdmadiag, tmp_path, status=2)[1]

@@ -237,4 +237,4 @@ def test_any_cqe_in_any_shape_decodes_to_itself(rdmadiag):
         text += log(prefix, [MESSAGES[1]] + [shape(at, cqe[at:at + 16]) for at in range(0, 64, 16)])
         wanted.append((status, vendor_err, qpn, index))
     events = rdmadiag.events(text)
-    assert [(event["wc_status"], event["vendor_err"], event["qpn"], event["wqe_index"]) for event in events] == wanted
+    assert [tuple(map(event.get, ("wc_status", "vendor_err", "qpn", "wqe_index"))) for event in events] == wanted

@@ -106,8 +106,7 @@ TEST(the_fast_path_finds_what_every_rule_on_every_line_finds)
 
 TEST(blanks_and_colours_change_no_event)
 {
-    /* These hold stretches of the line, blanks and all. */
-    const char *ignored = "text detail model taint";
+    const char *ignored = "text";
     AUTO_FREE char *clean = make_log(2, "", false);
     AUTO_FREE char *damaged = make_log(2, "", true);
     AUTO_FREE char *expected = decode(clean, ignored, false, 0);
@@ -123,7 +122,7 @@ TEST(prefixes_change_no_event)
         "[1,3]<stderr>:",
         "2024-02-06T09:20:13.5Z stdout F ",
         "[pod/train-0/main] ",
-        "Feb  6 09:20:13 node01 job[7]: ",
+        "Feb  6 09:20:13 node01 job:  ",
     };
     const char *ignored = "text host time rank process pid boot";
     AUTO_FREE char *bare = make_log(3, "", false);
