@@ -102,7 +102,7 @@ static void evaluate(struct interpreter *interpreter, struct frame *frame)
     if (frame->yearless.month)
         frame->origin.time = year_guess_apply(&interpreter->year, &frame->yearless, &year);
     matcher_squeeze_blanks(matcher, frame->message);
- frame->origin.text = matcher_excerpt(matcher, 0, matcher->subject.length);
+    frame->origin.text = matcher_excerpt(matcher, 0, matcher->subject.length);
     if (interpreter->file.every_line || matcher->candidates.anchored)
         follow_uptime(interpreter, frame);
     enum line_result result = evaluator_apply(&interpreter->evaluator, frame);

@@ -52,7 +52,7 @@ static bool copy_and_fold(struct log_matcher *matcher, const char *bytes, size_t
         memcpy(folded + from, &vector, sizeof(vector));
     }
     matcher->subject = (struct subject){text, folded, length};
- matcher->original = text;
+    matcher->original = text;
     matcher_cut(matcher, length);
     return !vector_any(damage);
 }
@@ -164,7 +164,8 @@ void matcher_find(struct log_matcher *matcher, enum rule_role role)
 const char *matcher_excerpt(struct log_matcher *matcher, size_t start, size_t end)
 {
     const struct subject *subject = &matcher->subject;
-    if (subject->length <= EXCERPT_LENGTH) return matcher->original;
+    if (subject->length <= EXCERPT_LENGTH)
+        return matcher->original;
     start = start > EXCERPT_MARGIN ? start - EXCERPT_MARGIN : 0;
     end = end + EXCERPT_MARGIN < subject->length ? end + EXCERPT_MARGIN : subject->length;
     if (end - start > EXCERPT_LENGTH)

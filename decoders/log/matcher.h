@@ -24,7 +24,7 @@ struct log_matcher {
     char *text; /* the subject's two copies */
     char *folded;
     size_t capacity;
- const char *original; /* the subject before its blanks were squeezed */
+    const char *original; /* the subject before its blanks were squeezed */
     struct strbuf cleaned;
     ARRAY_OF(struct template_value) values;
     struct map templates; /* for log_line_match(), by the address of the source */

@@ -34,7 +34,7 @@ static const char *read_nccl(struct framer *framer, const char *text, const char
     int64_t pid;
     int64_t ignored;
     const char *end = read_decimal(skip_prefix(read_decimal(host_end + 1, &pid), ":"), &ignored);
-    end = skip_prefix(end, " [");
+    end = end && *end == ' ' ? skip_prefix(skip_blanks(end), "[") : NULL;
     end = skip_prefix(read_decimal(end && *end == '-' ? end + 1 : end, &ignored), "]");
     if (end) {
         set_emitter(framer, text, host_end);

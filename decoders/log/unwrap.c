@@ -158,7 +158,8 @@ static size_t weigh_span(struct run *run, const struct span *span)
     return last > first ? gain : 0;
 }
 
-static size_t try_joining(struct unwrapper *unwrapper, struct run *run, bool glue)
+/* Glues the lines that are less than `slack` short of the widest; so with 0, none. */
+static size_t try_joining(struct unwrapper *unwrapper, struct run *run, size_t slack)
 {
     size_t widest = 0;
     for (size_t i = 0; i + 1 < run->count; i++)
@@ -167,7 +168,7 @@ static size_t try_joining(struct unwrapper *unwrapper, struct run *run, bool glu
     if (unwrapper->cuts_words || widest < run->lines[run->count - 1].text.length)
         widest = unwrapper->width;
     for (size_t i = 1; i < run->count; i++)
-        run->glued[i] = glue && run->lines[i - 1].text.length == widest;
+        run->glued[i] = slack && run->lines[i - 1].text.length + slack > widest;
     join_lines(&unwrapper->joined, run, 0, run->count, true);
     find_spans(unwrapper, unwrapper->joined.bytes, unwrapper->joined.length);
     const struct log_matcher *matcher = &unwrapper->interpreter->evaluator.matcher;
@@ -198,10 +199,17 @@ static void judge(struct unwrapper *unwrapper, struct run *run)
     for (size_t i = 1; i < run->count; i++)
         run->full[i] = is_full(unwrapper, run->lines, &run->lines[i - 1]);
     match_alone(unwrapper, run);
-    struct run other = *run;
-    size_t gain = try_joining(unwrapper, run, unwrapper->cuts_words);
-    if (try_joining(unwrapper, &other, !unwrapper->cuts_words) > gain)
-        *run = other;
+    /* The likeliest first. Copying from a terminal may lose a column or two. */
+    const size_t slacks[] = {unwrapper->cuts_words, !unwrapper->cuts_words, 3};
+    const struct run untried = *run;
+    for (size_t i = 0, best = 0; i < ARRAY_SIZE(slacks); i++) {
+        struct run trial = untried;
+        size_t gain = try_joining(unwrapper, &trial, slacks[i]);
+        if (!i || gain > best) {
+            *run = trial;
+            best = gain;
+        }
+    }
     join_by_layout(run);
 }
 

@@ -122,7 +122,7 @@ TEST(prefixes_change_no_event)
         "[1,3]<stderr>:",
         "2024-02-06T09:20:13.5Z stdout F ",
         "[pod/train-0/main] ",
-        "Feb  6 09:20:13 node01 job:  ",
+        "Feb  6 09:20:13 node01 job: ",
     };
     const char *ignored = "text host time rank process pid boot";
     AUTO_FREE char *bare = make_log(3, "", false);
