@@ -1,7 +1,7 @@
 /* Broadcom's RoCE driver. Its library half logs under the Ethernet driver's name, bnxt_en. */
 #include "decoders/log/rules/kernel.h"
 
-#define COMMAND "cmdq[{:x}]={command_opcode:x}"
+#define COMMAND "{|: |. }cmdq[{:x}]={command_opcode:x}"
 
 static const struct log_rule rules[] = {
     {.id = "bnxt-re.completion",
@@ -67,6 +67,14 @@ static const struct log_rule rules[] = {
      .meaning = "a work request was refused because the queue is full",
      .sample = "bnxt_en 0000:19:00.0: FP: QP (0x1a) RQ is full!",
      .near_miss = "bnxt_en 0000:19:00.0: FP: QP (0x1a) RQ is empty"},
+    {.id = "bnxt-re.too-large",
+     .template = "{detail:={|{|Create {|QP|CQ} failed|Failed to create CQ} -{? }max exceeded|Limit exceeded for "
+                 "{|Send|Receive} SGEs}}",
+     .kind = EVENT_DRIVER,
+     .symptom = SYMPTOM_BAD_SETTING,
+     .meaning = "a queue or work request is larger than the adapter allows",
+     .sample = "infiniband bnxt_re0: Create QP failed - max exceeded",
+     .near_miss = "infiniband bnxt_re0: Create QP done"},
     {.id = "bnxt-re.post-failed",
      .template = "{|post_send failed op:{:x} qps = {:x}|Post send failed opcode = {:x}} rc = {errno:d}",
      .kind = EVENT_DRIVER,

@@ -49,9 +49,9 @@ static const struct log_rule rules[] = {
      .sample = "hfi1 0000:81:00.0: hfi1_0: QSFP not responding, giving up",
      .near_miss = "hfi1 0000:81:00.0: hfi1_0: QSFP module inserted"},
     {.id = "hfi1.link-training",
-     .template =
-         UNIT "{detail:={|Failed LNI(|LNI state complete frame|timeout waiting for {?phy }link |giving up waiting for "
-              "link state|Link width downgrade|Link error: |Failed to transition to {:any}state}{:rest}}",
+     .template = UNIT "{detail:={|Failed LNI(|LNI state complete frame|timeout waiting for {?phy }link |giving up "
+                      "waiting for link state|Link width downgrade|Link error: |Failed to transition to "
+                      "{:any}state|state did not change to |Unknown/unsupported cable}{:rest}}",
      .kind = EVENT_LINK,
      .symptom = SYMPTOM_CABLE_FAULT,
      .meaning = "the link did not train, or runs degraded",
@@ -81,6 +81,15 @@ static const struct log_rule rules[] = {
      .generic = true,
      .sample = "hfi1 0000:81:00.0: hfi1_0: DCC Error: PortRcv error: BadSLID: Illegal SLID",
      .near_miss = "hfi1 0000:81:00.0: hfi1_0: DCC enabled"},
+    {.id = "hfi1.narrow-slot",
+     .template =
+         "{|The PCIe link is not Gen3 capable|PCIe link speed {|or width did not match target|did not switch to Gen}}",
+     .kind = EVENT_DRIVER,
+     .symptom = SYMPTOM_PCIE_NARROW,
+     .meaning = "the PCIe link is slower than the adapter",
+     .generic = true,
+     .sample = "hfi1 0000:81:00.0: hfi1_0: The PCIe link is not Gen3 capable",
+     .near_miss = "hfi1 0000:81:00.0: hfi1_0: PCIe already at gen3"},
     {.id = "hfi1.egress-stalled",
      .template = "timeout waiting for packets to egress",
      .kind = EVENT_DRIVER,
@@ -90,8 +99,8 @@ static const struct log_rule rules[] = {
                "egress, remaining count 4, bouncing link",
      .near_miss = "waiting for packets to egress"},
     {.id = "hfi1.command-timeout",
-     .template = "{|8051 host command {command_opcode:d} timeout|Previous 8051 host command timed out|timeout "
-                 "{|reading|writing|starting} 8051|8051 start timeout}",
+     .template = "{|8051 host command {command_opcode:d} timeout|Previous 8051 host command timed out|timed out "
+                 "waiting for the 8051|timeout {|reading|writing|starting} 8051|8051 start timeout}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_TIMEOUT,
      .meaning = "the link firmware did not answer in time",

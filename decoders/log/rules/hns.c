@@ -9,17 +9,18 @@ static const struct log_rule rules[] = {
      .sample = "hns3 0000:7d:00.0 hns_0: error cqe status 0x15:",
      .near_miss = "hns3 0000:7d:00.0 hns_0: cqe status 0x0"},
     {.id = "hns.command-timeout",
-     .template = "{|token {:x} mailbox {command_opcode:x} timeout|hw run cmd TIMEDOUT|[cmd]wait_for_completion_timeout "
-                 "timeout|failed to wait mbox status|CMDQ move tail from {:d} to {:d}}",
+     .template = "{|[cmd]{? }token {:x} mailbox {command_opcode:x} timeout|hw run cmd "
+                 "TIMEDOUT|[cmd]wait_for_completion_timeout timeout|failed to wait mbox status|CMDQ move tail from "
+                 "{:d} to {:d}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_TIMEOUT,
      .meaning = "the firmware did not answer a command in time",
      .sample = "hns3 0000:7d:00.0: [cmd] token 0x14e mailbox 0x20 timeout.",
      .near_miss = "hns3 0000:7d:00.0: [cmd] token 0x14e mailbox 0x20 error -5."},
     {.id = "hns.command-failed",
-     .template = "{|token {:x} mailbox {command_opcode:x} error {errno:d}|failed to post mailbox{? {command_opcode:x} "
-                 "in}|Cmdq IO error, opcode = {command_opcode:x}, return = {command_status:i}|event mod cmd process "
-                 "error|Post mailbox fail(}",
+     .template = "{|[cmd]{? }token {:x} mailbox {command_opcode:x} error {errno:d}|failed to post mailbox{? "
+                 "{command_opcode:x} in}|Cmdq IO error, opcode = {command_opcode:x}, return = {command_status:i}|event "
+                 "mod cmd process error|Post mailbox fail(}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "a firmware command failed",
@@ -55,7 +56,8 @@ static const struct log_rule rules[] = {
      .sample = "hns3 0000:7d:00.0: AEQ overflow!",
      .near_miss = "hns3 0000:7d:00.0: AEQ created"},
     {.id = "hns.reset",
-     .template = "{|In reset process RoCE client {|uninit|reinit}|hns{:any}function level reset.}",
+     .template = "{|In reset process RoCE client {|uninit|reinit}|Device is busy in resetting state|func clear is "
+                 "pending, device in resetting|hns{:any}function level reset.}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_RESET,
      .meaning = "the adapter is being reset",

@@ -33,8 +33,8 @@ static const struct log_rule rules[] = {
      .sample = "mlx4_core 0000:82:00.0: vhcr command:0x43 slave:2 failed with error:0, status -22",
      .near_miss = "mlx4_core 0000:82:00.0: vhcr command:0x43 slave:2 done"},
     {.id = "mlx4.context-command",
-     .template = CORE "{detail:={|{|SW2HW|HW2SW}_{:name} failed ({errno:d})|MAP_EQ for async EQ {:d} failed|INIT_PORT "
-                      "failed|Failed to bring QP to state|Sense command failed}}",
+     .template = CORE "{detail:={|{|SW2HW|HW2SW}_{|CQ|SRQ|EQ|MPT} failed ({errno:d})|MAP_EQ for async EQ {:d} "
+                      "failed|INIT_PORT failed|Failed to bring QP to state|Sense command failed}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "a firmware command failed",
@@ -65,7 +65,7 @@ static const struct log_rule rules[] = {
      .near_miss = "mlx4_core 0000:82:00.1: communication channel is up"},
     {.id = "mlx4.reset",
      .template = "{|" CORE "{|device is going to be reset|Internal error detected, restarting "
-                           "device}|mlx4_ib_handle_catas_error was started}",
+                           "device}|mlx4_ib_handle_catas_error was started|VF is sending reset request to Firmware}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_RESET,
      .meaning = "the driver is resetting the adapter",
@@ -86,6 +86,22 @@ static const struct log_rule rules[] = {
      .meaning = "the adapter could not be reset",
      .sample = "mlx4_core 0000:82:00.0: Fail to reset HCA",
      .near_miss = "mlx4_core 0000:82:00.0: device was reset successfully"},
+    {.id = "mlx4.no-physical-function",
+     .template = CORE
+     "{|communication channel is offline|PF is not responsive|Fail to send reset over the communication channel}",
+     .kind = EVENT_FIRMWARE,
+     .symptom = SYMPTOM_COMMAND_TIMEOUT,
+     .meaning = "a virtual function cannot reach its physical function",
+     .sample = "mlx4_core 0000:82:00.1: PF is not responsive, skipping initialization",
+     .near_miss = "mlx4_core 0000:82:00.1: communication channel is online"},
+    {.id = "mlx4.exhausted",
+     .template =
+         CORE "{detail:={|mcg table is full|MGM at index {:x} is full|VF {:d} port {:d} res {:name}: quota exceeded}}",
+     .kind = EVENT_DRIVER,
+     .symptom = SYMPTOM_OUT_OF_RESOURCES,
+     .meaning = "a table of the adapter, or a virtual function's share of it, is used up",
+     .sample = "mlx4_core 0000:82:00.0: VF 2 port 0 res RES_MTT: quota exceeded, count 512 alloc 65280 quota 65536",
+     .near_miss = "mlx4_core 0000:82:00.0: mcg table is empty"},
     {.id = "mlx4.gone",
      .template = CORE "{|PCI can't be accessed to read vendor id|PCI device did not come back after reset}",
      .kind = EVENT_FIRMWARE,
@@ -208,7 +224,8 @@ static const struct log_rule rules[] = {
     {.id = "mlx4.routine",
      .template = "{|mlx4_core {:pci}: {|irq {:d} for MSI|PCIe link {|speed|width} is|DMFS high rate|enabling device "
                  "(|Adding to iommu group|PCI INT |setting latency timer|device was reset successfully|Old device ETS "
-                 "support}|<mlx4_ib> mlx4_ib_add: {|counter index|mlx4_ib: Mellanox}|mlx4_ib: Mellanox ConnectX}",
+                 "support}|<mlx4_ib> mlx4_ib_add: {|counter index|mlx4_ib: Mellanox}|mlx4_ib: Mellanox "
+                 "ConnectX|mlx4_pci_slot_reset was called}",
      .kind = EVENT_NONE,
      .sample = "mlx4_core 0000:82:00.0: irq 64 for MSI/MSI-X",
      .near_miss = "mlx4_core 0000:82:00.0: irq 64 was lost"},

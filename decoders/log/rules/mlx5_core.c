@@ -219,9 +219,9 @@ static const struct log_rule rules[] = {
      .sample = "mlx5_core 0000:5e:00.0: mlx5_health_try_recover:349:(pid 7): health recovery succeeded",
      .near_miss = "mlx5_core 0000:5e:00.0: health recovery failed"},
     {.id = "mlx5.recovery-failed",
-     .template =
-         "{|health recovery {|failed|flow aborted}|Cold reset is required|FW sync reset timeout after|Sync reset "
-         "{|{?command }failed|did not complete|got timeout}|PCI Sync FW Update Reset Timeout|failed, no reset done}",
+     .template = "{|health recovery {|failed|flow aborted}|Cold reset is required|FW sync reset timeout after|Sync "
+                 "reset {|{?command }failed|did not complete|got timeout|{|negotiation|unload} timeout}|PCI Sync FW "
+                 "Update Reset Timeout|failed, no reset done}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_FATAL,
      .meaning = "the adapter could not be reset",

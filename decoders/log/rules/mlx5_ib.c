@@ -34,8 +34,9 @@ static const struct log_rule rules[] = {
      .sample = "infiniband mlx5_0: mlx5_poll_one:530:(pid 0): syndrome 0x15, vendor syndrome 0x81",
      .near_miss = "opcode 0xd, syndrome 0x2, vendor syndrome 0x68"},
     {.id = "mlx5-ib.qp-error",
-     .template = "{device:name}/{port:d}: QP {qpn:d} error: {0:any} (0x{vendor_err:x} 0x{hw_syndrome_type:x} "
-                 "0x{hw_syndrome:x})",
+     .template = "{device:name}/{port:d}: QP {qpn:d} error: {0:={|local |WR flushed|memory |bad response|invalid "
+                 "|remote |transport |RNR |operation aborted|fatal error|response timeout|general error|unrecognized "
+                 "status}{:any}} (0x{vendor_err:x} 0x{hw_syndrome_type:x} 0x{hw_syndrome:x})",
      .kind = EVENT_COMPLETION,
      .meaning = "the adapter moved a QP to the error state",
      .fix_up = undo_status_text,

@@ -68,15 +68,15 @@ static const struct log_rule rules[] = {
                "nqn.2024-01.org.example:h",
      .near_miss = "nvme nvme1: Connect for subsystem nqn.2024-01.org.example:a"},
     {.id = "nvme.timeout",
-     .template = "I/O {|{:d}|tag {:d} ({:x}) opcode {:x} ({:any})} QID {:d} timeout{$}",
+     .template = "nvme nvme{:d}: I/O {|{:d}|tag {:d} ({:x}) opcode {:x} ({:any})} QID {:d} timeout{$}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_TIMEOUT,
      .meaning = "a command got no answer from the target in time",
      .sample = "nvme nvme1: I/O 17 QID 3 timeout",
      .near_miss = "nvme nvme1: I/O 17 QID 3 timeout, aborting"},
     {.id = "nvme.timeout-any-transport",
-     .template = CONTROLLER "{|I/O {:any}QID {:d} timeout{|,| {:word}}|I/O tag {:any} type {:any} QID {:d} "
-                            "timeout|queue {:d}: timeout {|request|cid}}",
+     .template = "nvme nvme{:d}: {|I/O {:any}QID {:d} timeout{|,| {:word}}|I/O tag {:any} type {:any} QID {:d} "
+                 "timeout|queue {:d}: timeout {|request|cid}}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_TIMEOUT,
      .meaning = "a command got no answer in time",

@@ -43,8 +43,9 @@ static const struct log_rule rules[] = {
      .sample = "BUG: KASAN: use-after-free in rxe_completer+0x1a2/0x1ce0 [rdma_rxe]",
      .near_miss = "kasan: KernelAddressSanitizer initialized"},
     {.id = "oops.warning",
-     .template = "{|WARNING: {|CPU: {:d} PID: {pid:d} at |at {:word}:{:d} {?{function:name}()}|{:word}:{:d} at {:any}, "
-                 "CPU#}|Badness {|at |in {function:name} at }|BUG: warning at {?{:word}/{function:name}()}}",
+     .template =
+         "{|WARNING: {|CPU: {:d} PID: {pid:d} at |at {:word}:{:d} {?{function:name}()}}|{:word}:{:d} at {:any}, "
+         "CPU#{:d}: |Badness {|at |in {function:name} at }|BUG: warning at {?{:word}/{function:name}()}}",
      .kind = EVENT_OOPS,
      .symptom = SYMPTOM_KERNEL_WARNING,
      .meaning = "the kernel printed a warning",

@@ -1,8 +1,6 @@
 /* Soft-RoCE. Since Linux 6.2 most of these lines need dynamic debug. */
 #include "decoders/log/rules/kernel.h"
 
-#define RXE "{|rdma_rxe: |rxe_{:name}: |rxe: }"
-
 static const struct log_rule rules[] = {
     {.id = "rxe.completion",
      .template = "{?{device:name}: }qp#{qpn:d} {|do_complete{side=responder}|make_send_cqe{side=requester}|{:name}}: "
@@ -94,8 +92,8 @@ static const struct log_rule rules[] = {
      .sample = "rdma_rxe: Failed sending ack",
      .near_miss = "rdma_rxe: sending ack"},
     {.id = "rxe.add-failed",
-     .template = "rdma_rxe: {?{:name}: }{detail:={|failed to add|Failed to create IPv{:d} UDP tunnel|rxe creation "
-                 "allowed on top of a real device only}{:rest}}",
+     .template = "{|rdma_rxe: {?{:name}: }|rxe_newlink: }{detail:={|failed to add|Failed to create IPv{:d} UDP "
+                 "tunnel|rxe creation allowed on top of a real device only}{:rest}}",
      .kind = EVENT_DRIVER,
      .symptom = SYMPTOM_PROBE_FAILED,
      .meaning = "the Soft-RoCE device could not be created",
