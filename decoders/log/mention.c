@@ -64,7 +64,7 @@ static unsigned word_score(const char *word)
     static const char personal[] = "I we my our me you your anyone someone thanks hi hello means meaning indicates "
                                    "usually typically sometimes often happens occurs seems think why how what mean";
     static const char small[] = "the a an is are was were be been this that these it its they which if when whenever "
-                                "because should would will can may might then there such but or also have has "
+                                "because should would will can may might then there but also have has "
                                 "get gets getting see seeing returns fails causes about after into";
 
     if (text_in_words(word, personal))

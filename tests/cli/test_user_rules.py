@@ -359,3 +359,10 @@ def test_interleaved_ranks_keep_their_own_queue_pairs(rdmadiag):
     status = "Got completion from peer 192.0.2.2<1> with status=X({}) opcode=Y(0) vendor_err=0 hca mlx5_0\n"
     log = first + cqe.format(11) + second + cqe.format(22) + second + status.format(5) + first + status.format(12)
     assert {event["qpn"]: event["wc_status"] for event in rdmadiag.events(log)} == {11: 12, 22: 5}
+
+
+@pytest.mark.parametrize("program", ["perftest", "pingpong"])
+def test_real_test_program_names_both_ends(rdmadiag, root, program):
+    events = rdmadiag.events((root / f"tests/fixtures/faults/silent-loss.{program}.log").read_text())
+    assert [event["local"] for event in events if event["kind"] == "identity"] == ["192.0.2.1"]
+    assert [(event["wc_status"], event["peer"]) for event in events if "wc_status" in event] == [(12, "192.0.2.2")]

@@ -17,7 +17,7 @@ static const struct log_rule rules[] = {
      .near_miss = "libfabric:18:ofi_rxm:cq:rxm_handle_comp_error():1285<warn> msg cq error info: none"},
     {.id = "libfabric.efa-completion",
      .template = "{|efa_rdm_{:name}|efa_cq_{:name}|rxr_{:name}|EFA provider internal}{:any}err: {:d}, {|message: "
-                 "{:any} ({0:d}){|{$}|. Falling| libfabric:}|prov_err: " EFA_ERROR_TEXT "{:any} ({0:d})}",
+                 "{:any} ({0:d})|prov_err: " EFA_ERROR_TEXT "{:any} ({0:d})}",
      .kind = EVENT_COMPLETION,
      .fix_up = add_efa_status,
      .sample = "libfabric:45:1708520807::efa:cq:efa_rdm_txe_handle_error():737<warn> err: 5, message: Invalid local "

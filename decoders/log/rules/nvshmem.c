@@ -1,4 +1,5 @@
 /* NVSHMEM and DeepEP. "non-zero status" is a call's result the first time, and NVSHMEM's own code after it. */
+#include "base/text.h"
 #include "decoders/log/rules/user.h"
 
 #define STATUS "non-zero status: "
@@ -9,6 +10,11 @@ static bool drop_own_code(struct rule_match *match)
     if (match->event.error_number.value <= 7)
         match->event.error_number = (struct opt_int){0};
     return true;
+}
+
+static bool take_plain_call(struct rule_match *match)
+{
+    return !text_starts(match->end, ", status") && drop_own_code(match);
 }
 
 static const struct log_rule rules[] = {
@@ -26,10 +32,9 @@ static const struct log_rule rules[] = {
          "ibgda.cpp:1345: non-zero status: 121 Error in mlx5dv_devx_obj_modify for RTR2RTS_QP with syndrome 1a2b3c",
      .near_miss = "Error in mlx5dv_devx_obj_modify for RTR2RTS_QP"},
     {.id = "nvshmem.call-failed",
-     .template =
-         STATUS "{errno:errno}{? }{call:={|ibv_|mlx5dv_}{:name}} {?{:name} for {:name} |for {:any} }failed{|{$}|.| }",
+     .template = STATUS "{errno:errno}{? }{call:={|ibv_|mlx5dv_}{:name}} {?{:name} for {:name} |for {:any} }failed",
      .kind = EVENT_CALL_FAILURE,
-     .fix_up = drop_own_code,
+     .fix_up = take_plain_call,
      .sample = "ibrc.cpp:418: non-zero status: 110 ibv_modify_qp failed",
      .near_miss = "ibrc.cpp:1021: non-zero status: 7 progress_send failed"},
     {.id = "nvshmem.null-result",

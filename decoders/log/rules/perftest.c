@@ -3,6 +3,28 @@
 
 #define QPERF_SOURCE "linux-rdma/qperf src/rdma.c"
 #define QPERF_TEST "{|rc_|uc_|ud_|xrc_|ver_rc_}{:name}"
+/* perftest prints a GID's bytes in decimal, on the line after the address that it belongs to. */
+#define IPV4_GID "GID: 00:00:00:00:00:00:00:00:00:00:255:255:{0:d}:{1:d}:{2:d}:{3:d}"
+
+static const char *ipv4_address(struct rule_match *match)
+{
+    const struct opt_int *bytes = match->numbers;
+
+    return arena_printf(match->arena, "%d.%d.%d.%d", (uint8_t)bytes[0].value, (uint8_t)bytes[1].value,
+                        (uint8_t)bytes[2].value, (uint8_t)bytes[3].value);
+}
+
+static bool add_local_gid(struct rule_match *match)
+{
+    match->event.local = ipv4_address(match);
+    return true;
+}
+
+static bool add_remote_gid(struct rule_match *match)
+{
+    match->event.peer = ipv4_address(match);
+    return true;
+}
 
 static const struct log_rule rules[] = {
     {.id = "perftest.completion",
@@ -13,10 +35,26 @@ static const struct log_rule rules[] = {
      .sample = " Failed status 12: wr_id 0 syndrom 0x81",
      .near_miss = " Failed status: wr_id 0"},
     {.id = "perftest.remote-address",
-     .template = "remote address: LID 0x{peer:xlid} QPN {peer_qpn:x}",
+     .template = "remote address: LID {|0000|{peer:xlid}} QPN {peer_qpn:x}",
      .partial = true,
      .sample = " remote address: LID 0x01 QPN 0x003a PSN 0xc0fd7e",
-     .near_miss = " remote address: LID 0000 QPN 0x003a PSN 0xc0fd7e"},
+     .near_miss = " remote address: 192.0.2.2"},
+    {.id = "perftest.local-gid",
+     .template = IPV4_GID,
+     .partial = true,
+     .completes = "perftest.local-address",
+     .within = 1,
+     .fix_up = add_local_gid,
+     .sample = " GID: 00:00:00:00:00:00:00:00:00:00:255:255:192:00:02:01",
+     .near_miss = " GID index       : 3"},
+    {.id = "perftest.remote-gid",
+     .template = IPV4_GID,
+     .partial = true,
+     .completes = "perftest.remote-address",
+     .within = 1,
+     .fix_up = add_remote_gid,
+     .sample = " GID: 00:00:00:00:00:00:00:00:00:00:255:255:192:00:02:02",
+     .near_miss = " GID index       : 3"},
     {.id = "perftest.credit-completion",
      .template = "Poll send CQ error status={wc_status:d}",
      .kind = EVENT_COMPLETION,
@@ -72,8 +110,6 @@ static const struct log_rule rules[] = {
     {.id = "perftest.local-address",
      .template = "local address: LID {|0000|{local:xlid}} QPN",
      .kind = EVENT_IDENTITY,
-     .symptom = SYMPTOM_STARTING,
-     .meaning = "a test is exchanging addresses",
      .sample = " local address: LID 0x02 QPN 0x0032 PSN 0x5f2841",
      .near_miss = " local address: 192.0.2.1"},
     {.id = "perftest.gpu-memory",

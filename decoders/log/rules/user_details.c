@@ -66,7 +66,7 @@ bool is_only_mention(const struct rule_match *match)
         return false;
     if (line_has(line, "{^}{? }* "))
         return true;
-    if (match->start > line->text && match->start[-1] == '`' && strchr("`(", *match->end))
+    if (match->start > line->text && match->start[-1] == '`' && (*match->end == '`' || text_starts(match->end, "()`")))
         return true;
     return mention_is_prose(line->message);
 }
