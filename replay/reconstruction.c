@@ -69,10 +69,23 @@ static bool crashed_on_a_reply(const struct incident *incident)
            (text_equal(crash->function, "rpcrdma_run_tasklet") || text_contains(crash->stack, "rpcrdma_run_tasklet"));
 }
 
+static bool is_path_failure(const struct event *event)
+{
+    return is_port_down(event) || is_timer_failure(event);
+}
+
+/* Timeouts follow these too, with nothing wrong on the path. */
+static bool is_host_failure(const struct event *event)
+{
+    bool bad_request = event->wc_status.value && !opt_is(event->wc_status, WC_WR_FLUSH_ERR) && !is_path_failure(event);
+    return bad_request || event->kind == EVENT_IOMMU_FAULT || event->kind == EVENT_PCIE_ERROR ||
+           event->kind == EVENT_FIRMWARE;
+}
+
 bool incident_is_replayable(const struct incident *incident)
 {
-    return find_entry(incident, NULL, is_port_down) || find_entry(incident, NULL, is_timer_failure) ||
-           crashed_on_a_reply(incident);
+    return !is_host_failure(incident->trigger) &&
+           (find_entry(incident, NULL, is_path_failure) || crashed_on_a_reply(incident));
 }
 
 static void assume(struct reconstruction *reconstruction, const char *assumption)
@@ -288,24 +301,22 @@ bool reconstruct_faults(struct reconstruction *reconstruction, struct scenario *
     return scenario_add_fault(scenario, fault, error);
 }
 
-static bool was_recorded(const struct incident *incident, const struct event *event)
+/* A program may print a completion or an event for which the kernel prints nothing. */
+static bool may_be_logged(const struct event *event)
 {
-    for (size_t i = 0; i < incident->entry_count; i++)
-        if (events_say_the_same(event, incident->entries[i].event))
-            return true;
-    return false;
+    return event->text || event->kind == EVENT_COMPLETION || event->event;
 }
 
-/*
- * An incident may leave out a generic line, and the kernel prints no line for most completions and events, so those
- * cannot be called missing. A program may have printed them all the same.
- */
-static bool is_comparable(const struct incident *incident, const struct event *predicted)
+/* What leaves no line cannot be called missing, nor can a generic line, which an incident may leave out. */
+static void drop_excused_rows(struct comparison *comparison)
 {
-    if (predicted->text && !predicted->generic)
-        return true;
-    bool printable = predicted->text || predicted->kind == EVENT_COMPLETION || predicted->event;
-    return printable && was_recorded(incident, predicted);
+    size_t kept = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->actual.event || (row->predicted.event->text && !row->predicted.event->generic))
+            comparison->rows.items[kept++] = *row;
+    }
+    comparison->rows.count = kept;
 }
 
 void reconstruction_compare(const struct reconstruction *reconstruction, const struct timeline *predicted,
@@ -314,7 +325,7 @@ void reconstruction_compare(const struct reconstruction *reconstruction, const s
     const struct incident *incident = reconstruction->incident;
     for (size_t i = 0; i < predicted->entries.count; i++) {
         const struct event *event = &predicted->entries.items[i].event;
-        if (text_equal(event->host, reconstruction->host) && is_comparable(incident, event))
+        if (text_equal(event->host, reconstruction->host) && may_be_logged(event))
             comparison_add_predicted(comparison, event);
     }
     for (const struct incident_entry *entry = incident->entries; entry < incident->entries + incident->entry_count;
@@ -324,5 +335,6 @@ void reconstruction_compare(const struct reconstruction *reconstruction, const s
         if (entry->role != ROLE_CONTEXT || comparison_expects(comparison, entry->event))
             comparison_add_actual(comparison, (struct sighting){entry->event, time, entry->count});
     }
+    drop_excused_rows(comparison);
     comparison_finish(comparison, LOG_RESOLUTION);
 }

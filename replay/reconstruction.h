@@ -24,7 +24,8 @@ struct reconstruction {
     size_t assumption_count;
 };
 
-/* Whether it shows a link going down, retries running out or a protocol timing out. */
+/* Whether it shows a link going down, retries running out or a protocol timing out, and did not begin with a fault of
+ * the host or a bad request. */
 bool incident_is_replayable(const struct incident *incident);
 
 /* Adds what the log shows to the settings that `scenario` already has, which stand. */

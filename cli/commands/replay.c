@@ -85,9 +85,9 @@ static const struct incident *choose_incident(const struct invocation *call, con
         if ((!number.known || opt_is(number, (int64_t)i + 1)) && incident_is_replayable(&findings->incidents[i]))
             return &findings->incidents[i];
     error_set(error, ERROR_UNSUPPORTED,
-              "%s: %s link going down, retries running out or a protocol timing out, which is what replay models; "
-              "'log' says what did happen",
-              path, number.known ? "that incident shows no" : "no incident shows a");
+              "%s: %s begin with a lost path (a link going down, retries running out or a protocol timing out), "
+              "which is what replay models; 'log' says what did happen",
+              path, number.known ? "that incident does not" : "its incidents do not");
     return NULL;
 }
 

@@ -282,7 +282,9 @@ static void report_goal_advice(struct output *output, const struct verdict *verd
 
 void report_verdict(struct output *output, const struct scenario *scenario, const struct verdict *verdict)
 {
-    static const char no_setting[] = "no setting would; the path or the peer has to come back sooner";
+    const char *no_setting = isinf(scenario->faults[0].duration)
+                                 ? "no setting outlasts a fault that never ends; try --outage"
+                                 : "no setting would";
     report_outcome_keys(output, &verdict->outcomes[PACE_TYPICAL]);
     emit_seconds(output, "stall_min", NULL, some_real(verdict->stall.least));
     emit_seconds(output, "stall_max", NULL, some_real(verdict->stall.most));

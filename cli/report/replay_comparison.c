@@ -49,10 +49,10 @@ static void report_rows(struct output *output, const struct comparison *comparis
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         AUTO_STRBUF struct strbuf label = {0};
-        if (row->predicted.event)
-            strbuf_add(&label, row->predicted.event->meaning);
-        else
+        if (row->actual.event)
             describe_event(row->actual.event, &label);
+        else
+            strbuf_add(&label, row->predicted.event->meaning);
         add_sighting(table, &row->predicted);
         add_sighting(table, &row->actual);
         table_add(table, STYLE_WARNING, text_or(words[row->difference], ""));
