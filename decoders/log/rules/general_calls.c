@@ -128,8 +128,8 @@ static const struct log_rule rules[] = {
      .sample = "Failed to modify QP 137 to RTR",
      .near_miss = "About to modify QP 137 to RTR"},
     {.id = "general.change-qp-state",
-     .template = FAILED_TO " {|change|move|set|bring|transition|switch} {?the }{:any}{|QP to RTR|QP to RTS|QP to "
-                           "INIT|state to RTR|state to RTS|to RTR state|to RTS state}",
+     .template = FAILED_TO " {:name} {?{:name} }{?{:name} }{|QP to RTR|QP to RTS|QP to INIT|state to RTR|state to "
+                           "RTS|to RTR state|to RTS state}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_modify_qp",
      .fallback = true,

@@ -10,13 +10,13 @@
 
 static const struct log_rule rules[] = {
     {.id = "lustre.receive-failed",
-     .template = "Rx from " NID " failed: {wc_status:d}",
+     .template = IN("rx_complete") "Rx from " NID " failed: {wc_status:d}",
      .kind = EVENT_COMPLETION,
      .fields = "operation=RECV",
      .sample = "LNet: 77:0:(o2iblnd_cb.c:500:kiblnd_rx_complete()) Rx from 192.0.2.5@o2ib failed: 5",
      .near_miss = "LNet: 77:0:(o2iblnd_cb.c:500:kiblnd_rx_complete()) Stale rx from 192.0.2.5@o2ib"},
     {.id = "lustre.send-failed",
-     .template = "Tx -> " NID " cookie {:x} sending {:d} waiting {:d}: failed {wc_status:d}",
+     .template = IN("tx_complete") "Tx -> " NID " cookie {:x} sending {:d} waiting {:d}: failed {wc_status:d}",
      .kind = EVENT_COMPLETION,
      .fields = "side=requester",
      .sample = "LNet: 77:0:(o2iblnd_cb.c:1000:kiblnd_tx_complete()) Tx -> 192.0.2.5@o2ib1 cookie 0x1c sending 1 "
@@ -231,8 +231,8 @@ static const struct log_rule rules[] = {
      .sample = "Lustre: fs-OST0001-osc-ffff88: Connection restored to fs-OST0001 (at 192.0.2.5@o2ib)",
      .near_miss = "Lustre: fs-OST0001-osc-ffff88: Connection restored to fs-OST0001 (at 0@lo)"},
     {.id = "lustre.network-error",
-     .template = "{|lnet_{:name}()) {:any}|ptlrpc_{:name}()) {:any}}" NID
-                 "{:any}{|failed|no route|timed out|added to recovery queue}",
+     .template = "{|lpni " NID " added to recovery queue|ni {local:addr}@o2ib{?{:d}} added to recovery "
+                 "queue|lnet_{:name}()) no route to {?{:d}-}" NID "}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_IO_ERROR,
      .meaning = "LNet failed to reach a peer",
