@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-enum { PROSE_SCORE = 4, LONGEST_SMALL_WORD = 15 };
+enum { HEADING_SCORE = 100, LONGEST_SMALL_WORD = 15 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
 {
@@ -36,7 +36,8 @@ static bool ends_like_statement(const char *code)
         length--;
     if (length < 2 || code[length - 1] != ';')
         return false;
-    if (strstr(code, " << ") || text_starts(code, "return ") || text_starts(code, "throw "))
+    if (strstr(code, " << ") || text_starts(code, "return ") || text_starts(code, "throw ") ||
+        text_starts(code, "enum "))
         return true;
     if (text_starts(code + strcspn(code, " "), " = "))
         return true;
@@ -61,19 +62,23 @@ bool mention_is_source_code(const char *message)
 static unsigned word_score(const char *word)
 {
     /* Programs do not speak of themselves, guess or explain. */
-    static const char personal[] = "I we my our me you your anyone someone thanks hi hello means meaning indicates "
-                                   "usually typically sometimes often happens occurs seems think why how what mean";
-    static const char small[] = "the a an is are was were be been this that these it its they which if when whenever "
-                                "because should would will can may might then there but also have has "
-                                "get gets getting see seeing returns fails causes about after into";
+    static const char personal[] =
+        "I we my our me you your anyone someone thanks hi hello means meaning mean indicates "
+        "usually typically sometimes often happens occurs seems think why how what";
+    static const char reasoning[] = "if when whenever because since which that should would will may might but rather "
+                                    "fails returns causes causing gets getting seeing like fix fixes";
+    static const char small[] = "the a an is are was were be been this these it its they can then there also have has "
+                                "get see about after into and as by";
 
     if (text_in_words(word, personal))
-        return PROSE_SCORE - 1;
+        return 3;
+    if (text_in_words(word, reasoning))
+        return 2;
     return text_in_words(word, small) ? 1 : 0;
 }
 
 /* Only words between blanks count: "I" in "I/O" and "a" in "-a" are none. */
-static unsigned prose_score(const char *text)
+static unsigned score_words(const char *text)
 {
     unsigned score = 0;
 
@@ -95,16 +100,12 @@ static unsigned prose_score(const char *text)
     return score;
 }
 
-bool mention_is_prose(const char *message)
+unsigned mention_prose_score(const char *message)
 {
-    static const char *const headings[] = {"Subject:", "Re:", "RE:", "Title:", "[PATCH", "Fixes:", "## ", "### "};
-    unsigned score = prose_score(message);
+    static const char *const headings[] = {"Subject:", "Re:", "RE:", "Title:", "[PATCH", "Fixes:", "## ", "### ", "* "};
+    unsigned score = score_words(message);
 
     if (starts_with_any(message + strspn(message, " "), headings, ARRAY_SIZE(headings)))
-        return true;
-    if (score > 0 && text_ends(message, "?"))
-        score += 2;
-    else if (score > 0 && text_ends(message, "."))
-        score += 1;
-    return score >= PROSE_SCORE;
+        return HEADING_SCORE;
+    return score > 0 && text_ends(message, "?") ? score + 2 : score;
 }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "decoders/log/rules/user.h"
+#include "decoders/log/rules/general.h"
 
 #define VERBS_CALL \
     "{call:={|ibv_reg_|ibv_rereg_|ibv_dereg_|ibv_create_|ibv_destroy_|ibv_modify_|ibv_query_|ibv_post_|ibv_poll_|" \
@@ -19,17 +19,27 @@
     "{|failed to|fail to|failure to|unable to|couldn't|could not|cannot|can't|can not|error|failure|failed}"
 #define A "{?a |an |the |new }{?RDMA |IB |ibv |ib |verbs }"
 
+static bool follows_directly(const struct rule_match *match, const char *template)
+{
+    struct rule_match found;
+
+    return log_line_match(match->line, match->end, template, &found) && found.start == match->end;
+}
+
 static bool failure_follows(const struct rule_match *match)
 {
     struct rule_match found;
 
     /* perror() leaves only a colon between the name and the errno. */
     if (match->event.error_number.known &&
-        log_line_match(match->line, match->end, "{?()}{? }{|:|-|,} {:errno}", &found) && found.start == match->end)
+        follows_directly(match, "{?({:any})}{? }{|: |- |, |returned |ret |rc }{:errno}"))
         return true;
-    return log_line_match(match->line, match->end, "{|fail|error|err |err:|err=|errno|returned NULL|returned -}",
-                          &found) ||
-           (match->event.error_number.known && log_line_match(match->line, match->end, "return", &found));
+    if (follows_directly(match, "{?({:any})}{?:|,} {?{:name} }{?{:name} }{|failed|returned NULL|returned -|"
+                                "{|failure|error|errno|err|fail}{? }{|:|=|,|!|({:d}|{:d}|{$}}}"))
+        return true;
+    return line_is_stamped(match->line) &&
+           (log_line_match(match->line, match->end, "{|fail|error|err |err:|err=|errno}", &found) ||
+            (match->event.error_number.known && log_line_match(match->line, match->end, "return", &found)));
 }
 
 static bool failure_precedes(const struct rule_match *match)
@@ -82,7 +92,7 @@ static bool judge_named_call(struct rule_match *match)
     /* What follows the name of a poll is the status of a completion. */
     if (text_ends(match->event.call, "_poll_cq") && line_has(match->line, "{|status|{|: |(}{:status}}"))
         return false;
-    return failure_precedes(match) || failure_follows(match);
+    return failure_precedes(match) || (failure_follows(match) && !follows_plain_word(match));
 }
 
 static bool judge_described_call(struct rule_match *match)

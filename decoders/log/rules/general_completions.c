@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "decoders/log/rules/user.h"
+#include "decoders/log/rules/general.h"
 #include "vendor_tables/statuses.h"
 
 /* Without a prefix, only the names that nothing else is called. */
@@ -49,7 +49,7 @@ static bool judge_name(struct rule_match *match)
     if (match->event.vendor_err.known || match->event.qpn.known || line_is_stamped(match->line) ||
         line_has(match->line, "wr_id" IS "{:d}"))
         return true;
-    return !is_list_entry(match) && has_report_word(match);
+    return !is_list_entry(match) && !follows_plain_word(match) && has_report_word(match);
 }
 
 static bool names_failed_status(const struct log_line *line)
@@ -69,7 +69,8 @@ static bool judge_text(struct rule_match *match)
 {
     struct rule_match bare;
 
-    if (names_failed_status(match->line) || !take_status(match, code_find_text(&wc_statuses, match->strings[0])))
+    if (names_failed_status(match->line) || follows_plain_word(match) ||
+        !take_status(match, code_find_text(&wc_statuses, match->strings[0])))
         return false;
     /* TensorFlow's verbs transport and its many copies go on with the status, wr_id and vendor_err, unlabelled. */
     if (log_line_match(match->line, match->end, "{0:d} {:d} {1:d}", &bare) && bare.start == match->end + 1 &&

@@ -1,6 +1,6 @@
 /* Asynchronous and connection manager events as any program may print them. */
 #include "base/text.h"
-#include "decoders/log/rules/user.h"
+#include "decoders/log/rules/general.h"
 #include "vendor_tables/events.h"
 
 #define ASYNC_NAME "{0:={|IBV_EVENT_|IB_EVENT_}{:name}}"
@@ -25,7 +25,9 @@ static bool is_reported(const struct rule_match *match)
     if (line_is_stamped(match->line))
         return true;
     if (is_list_entry(match))
-        return line_has(match->line, "{|status|error}" IS "{:d}");
+        return line_has(match->line, " {|status|error}" IS "{:d}");
+    if (follows_plain_word(match))
+        return false;
     return line_has(match->line,
                     "{|event |event:|event=|event(|event_type|evt|async|got |receiv|unexpected|error|fail}");
 }

@@ -1,6 +1,8 @@
 /* What the rules for user-space programs share: pieces of templates, and fix-ups that read the rest of a line. */
 #pragma once
 
+#include <ctype.h>
+
 #include "decoders/log/rule.h"
 
 /* What stands between a label and its value: "status=12", "status: 12", "status (12)", "'status': 12". */
@@ -19,23 +21,14 @@
     "Connection was reset|Invalid receiver|Bad queue pair|Destination resource|Remote scatter|Unexpected status|" \
     "Unresponsive re|No valid address handle|Unreachable remote}"
 
-/* A set's context: the prefix of a library whose lines the general rules take. */
-#define KNOWN_LIBRARY \
-    "{|UCX {library=ucx}|NCCL {library=nccl}|libfabric:{library=libfabric}|btl_openib{library=openmpi}|" \
-    "nvshmem{library=nvshmem}|.c:{? }{:d}:{:name}: *ERROR*{library=spdk}{ulp=spdk}|Infiniband {:name} " \
-    "failed{library=ceph}{ulp=ceph}}"
+static inline bool is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
 
 /* Tries `template`, a string literal, on the line from `from`, and fills the gaps in the match's event from it. */
 bool fill_from_line(struct rule_match *match, const char *from, const char *template);
 bool line_has(const struct log_line *line, const char *template);
-/* Whether the line shows a time stamp, a process id or a severity, as sentences in a mail do not. */
-bool line_is_stamped(const struct log_line *line);
-/* Whether the words of the match are talked about, or are part of a longer word, rather than reported. */
-bool is_only_mention(const struct rule_match *match);
-/* Whether the match is an operand of == or !=, as in a failed assertion. */
-bool is_compared(const struct rule_match *match);
-/* Whether no word comes before the match, as in an enum or a table of codes. */
-bool is_list_entry(const struct rule_match *match);
 
 /* Fix-ups. They keep what the template has set, and refuse nothing. */
 

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "decoders/log/mention.h"
 #include "decoders/log/rules/user.h"
 #include "vendor_tables/errnos.h"
 #include "vendor_tables/operations.h"
@@ -17,11 +16,6 @@ enum {
     EFA_UNESTABLISHED_RECEIVER_UNRESPONSIVE = 4126,
     EFA_PEER_ABORTED = 4127,
 };
-
-static bool is_word_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
 
 bool fill_from_line(struct rule_match *match, const char *from, const char *template)
 {
@@ -38,51 +32,6 @@ bool line_has(const struct log_line *line, const char *template)
     struct rule_match found;
 
     return log_line_match(line, line->text, template, &found);
-}
-
-bool line_is_stamped(const struct log_line *line)
-{
-    static const char *const severities[] = {"ERROR", "WARN", "FATAL", "CRIT", "what():"};
-
-    if (line->origin->uptime.known || line->origin->pid.known || line_has(line, "{:d}:{:x2}:{:x2}") ||
-        line_has(line, ".{|cpp|cc|cu|c|hpp|h|rs|go}:{:d}"))
-        return true;
-    for (size_t i = 0; i < ARRAY_SIZE(severities); i++)
-        if (strstr(line->text, severities[i]))
-            return true;
-    return false;
-}
-
-bool is_only_mention(const struct rule_match *match)
-{
-    const struct log_line *line = match->line;
-
-    if (is_word_character(match->end[-1]) && is_word_character(*match->end))
-        return true;
-    /* A debugger's frame, a compiler's complaint. */
-    if (line_has(line, "{|{^}#{:d} |.{|cpp|cc|c|h}:{:d}:{:d}: {|error|warning|note}:}"))
-        return true;
-    if (line_is_stamped(line))
-        return false;
-    if (line_has(line, "{^}{? }* "))
-        return true;
-    if (match->start > line->text && match->start[-1] == '`' && (*match->end == '`' || text_starts(match->end, "()`")))
-        return true;
-    return mention_is_prose(line->message);
-}
-
-bool is_compared(const struct rule_match *match)
-{
-    return match->start - match->line->text >= 3 &&
-           (text_starts(match->start - 3, "== ") || text_starts(match->start - 3, "!= "));
-}
-
-bool is_list_entry(const struct rule_match *match)
-{
-    for (const char *at = match->line->message; at < match->start; at++)
-        if (isalpha((unsigned char)*at))
-            return false;
-    return true;
 }
 
 static bool starts_with_words(const char *text, const char *words)

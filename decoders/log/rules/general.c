@@ -1,0 +1,95 @@
+#include "decoders/log/rules/general.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "decoders/log/mention.h"
+
+/* The prose score from which a line is refused, by how much else speaks for a report. */
+enum { SCORE_AMONG_WORDS = 2, SCORE_AS_VALUE = 4, SCORE_WITH_SEVERITY = 6 };
+
+static bool has_origin(const struct log_line *line)
+{
+    return line->origin->uptime.known || line->origin->pid.known || line->origin->rank.known ||
+           line_has(line, "{:d}:{:x2}:{:x2}") || line_has(line, ".{|cpp|cc|cu|c|hpp|h|rs|go}:{? }{:d}");
+}
+
+static bool has_severity(const char *text)
+{
+    static const char *const severities[] = {"ERROR", "WARN", "FATAL", "CRIT", "what():", "Error:", "Exception:"};
+
+    for (size_t i = 0; i < ARRAY_SIZE(severities); i++)
+        for (const char *at = strstr(text, severities[i]); at; at = strstr(at + 1, severities[i]))
+            if (at == text || at[-1] != '_')
+                return true;
+    return false;
+}
+
+bool line_is_stamped(const struct log_line *line)
+{
+    return has_origin(line) || has_severity(line->text);
+}
+
+/* The last character before the match that is no blank; NUL at the start of the message. */
+static const char *preceding_character(const struct rule_match *match)
+{
+    const char *at = match->start;
+
+    while (at > match->line->message && at[-1] == ' ')
+        at--;
+    return at > match->line->message ? at - 1 : "";
+}
+
+bool is_only_mention(const struct rule_match *match)
+{
+    const struct log_line *line = match->line;
+    char before = *preceding_character(match);
+
+    if (is_word_character(match->end[-1]) && is_word_character(*match->end))
+        return true;
+    if (line_has(line, "{|{^}#{:d} |.{|cpp|cc|c|h}:{:d}:{:d}: {|error|warning|note}:}"))
+        return true;
+    if (has_origin(line))
+        return false;
+    if (before == '`' && (*match->end == '`' || text_starts(match->end, "()`")))
+        return true;
+
+    unsigned score = mention_prose_score(line->message);
+    if (has_severity(line->text))
+        return score >= SCORE_WITH_SEVERITY;
+    return score >= (before && strchr(":=[", before) ? SCORE_AS_VALUE : SCORE_AMONG_WORDS);
+}
+
+bool follows_plain_word(const struct rule_match *match)
+{
+    static const char report_words[] = "status error err code event evt type got received unexpected unhandled failed "
+                                       "failure with is to function calling completion wc cqe async";
+    const char *last = preceding_character(match);
+    const char *first = last;
+
+    if (!isalpha((unsigned char)*last) || line_is_stamped(match->line))
+        return false;
+    while (first > match->line->message && isalpha((unsigned char)first[-1]))
+        first--;
+    if (first > match->line->message && first[-1] != ' ')
+        return false;
+
+    char *word = arena_strndup(match->arena, first, (size_t)(last - first) + 1);
+    for (char *letter = word; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return !text_in_words(word, report_words);
+}
+
+bool is_compared(const struct rule_match *match)
+{
+    return match->start - match->line->text >= 3 &&
+           (text_starts(match->start - 3, "== ") || text_starts(match->start - 3, "!= "));
+}
+
+bool is_list_entry(const struct rule_match *match)
+{
+    for (const char *at = match->line->message; at < match->start; at++)
+        if (isalpha((unsigned char)*at))
+            return false;
+    return true;
+}
