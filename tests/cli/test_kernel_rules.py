@@ -63,8 +63,10 @@ LINES = [
     ("AMD-Vi: Event logged [IO_PAGE_FAULT device=41:00.0 domain=0x0011 address=0x00000000fe120000 flags=0x0000]",
      dict(kind="iommu_fault", pci="0000:41:00.0", address="0xfe120000", access=None)),
     # What ties an adapter's names together, and what known issues are matched on.
-    ("mlx5_core 0000:5e:00.0 ens1f0np0: renamed from eth0", dict(kind="identity", pci="0000:5e:00.0", netdev="ens1f0np0")),
-    ("mlx5_core 0000:5e:00.0 ibp94s0: Port: 1 Link DOWN", dict(kind="link", state="down", device="ibp94s0", netdev=None)),
+    ("mlx5_core 0000:5e:00.0 ens1f0np0: renamed from eth0",
+     dict(kind="identity", pci="0000:5e:00.0", netdev="ens1f0np0")),
+    ("mlx5_core 0000:5e:00.0 ibp94s0: Port: 1 Link DOWN",
+     dict(kind="link", state="down", device="ibp94s0", netdev=None)),
     ("pci 0000:04:00.0: [15b3:6274] type 00 class 0x0c0600", dict(kind="identity", pci_id="15b3:6274", driver="mthca")),
     ("Kernel command line: ro amd_iommu=off quiet", dict(kind="identity", iommu_mode="off")),
     ("Kernel command line: ro vfio.iommu=pt", dict(kind="identity", iommu_mode=None)),

@@ -21,7 +21,7 @@ static const struct log_rule rules[] = {
      .near_miss = "bnxt_en 0000:19:00.0: cmdq[0xe]=0x3 status 0x1"},
     {.id = "bnxt-re.command-failed",
      .template = "{|" COMMAND " {|status {command_status:x}|send failed}|CMDQ is full|RCFW not initialized, reject "
-                              "opcode {command_opcode:x}}",
+                 "opcode {command_opcode:x}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "a firmware command failed",

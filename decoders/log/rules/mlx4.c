@@ -15,10 +15,9 @@ static const struct log_rule rules[] = {
      .sample = "mlx4_core 0000:82:00.0: command 0x1a failed: fw status = 0x3",
      .near_miss = "command 0x1a failed: no such file"},
     {.id = "mlx4.command-timeout",
-     .template =
-         "{|" COMMAND " timed out{:any}(go bit not cleared)|communication channel command {:x} "
-                      "{?(op={command_opcode:x}) }timed out|Communication channel {|timed out|is not idle}|Could not "
-                      "post command {command_opcode:x}: ret|mlx4_cmd_post:{? }cmd_pending failed}",
+     .template = "{|" COMMAND " timed out{:any}(go bit not cleared)|communication channel command {:x} "
+                 "{?(op={command_opcode:x}) }timed out|Communication channel {|timed out|is not idle}|Could not "
+                 "post command {command_opcode:x}: ret|mlx4_cmd_post:{? }cmd_pending failed}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_TIMEOUT,
      .meaning = "the firmware did not answer a command in time",
@@ -65,7 +64,7 @@ static const struct log_rule rules[] = {
      .near_miss = "mlx4_core 0000:82:00.1: communication channel is up"},
     {.id = "mlx4.reset",
      .template = "{|" CORE "{|device is going to be reset|Internal error detected, restarting "
-                           "device}|mlx4_ib_handle_catas_error was started|VF is sending reset request to Firmware}",
+                 "device}|mlx4_ib_handle_catas_error was started|VF is sending reset request to Firmware}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_ADAPTER_RESET,
      .meaning = "the driver is resetting the adapter",
