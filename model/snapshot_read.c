@@ -2,6 +2,7 @@
  * json-c parses one record at a time and this file walks the two levels around them. Parsing the
  * whole would take many times the file's size in memory, and lose everything to one bad byte.
  */
+#include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <json-c/json.h>
@@ -56,7 +57,7 @@ static size_t line_at(const struct reader *reader, size_t offset)
 static int peek(struct reader *reader)
 {
     for (; reader->at < reader->size; reader->at++)
-        if (!memchr(" \t\r\n", reader->bytes[reader->at], 4))
+        if (!isspace((unsigned char)reader->bytes[reader->at]))
             return (unsigned char)reader->bytes[reader->at];
     return EOF;
 }

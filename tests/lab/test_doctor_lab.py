@@ -166,7 +166,8 @@ def test_bond_acs_and_iommu(run, rdmadiag):
 
 def test_our_readings_equal_those_of_the_usual_tools(run, rdmadiag):
     """The sosreport holds what ibv_devinfo, lspci, ip and ethtool printed; the snapshot, what we read ourselves."""
-    ours, theirs = json.loads((run.out / "cards.json").read_text()), rdmadiag.json("snapshot", "--from", run.out / "sos")
+    ours = json.loads((run.out / "cards.json").read_text())
+    theirs = rdmadiag.json("snapshot", "--from", run.out / "sos")
     our_facts, their_facts = facts_of(ours), facts_of(theirs)
     for subject, keys in [("0000:01:00.0", "link_speed link_width max_link_speed max_link_width parent"),
                           ("0000:00:10.0", "acs max_link_speed max_link_width"), ("eth0", "pause mtu bond_status"),
