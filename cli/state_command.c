@@ -1,6 +1,6 @@
 #include "cli/state_command.h"
 
-#include "base/text.h"
+#include "cli/examination.h"
 #include "cli/options.h"
 #include "cli/report/state.h"
 
@@ -25,18 +25,6 @@ void state_query_deinit(struct state_query *query)
     source_deinit(&query->source);
 }
 
-enum exit_status state_query_status(const struct state_query *query, const struct invocation *call)
-{
-    const struct state *state = query->source.state;
-    /* Damage is normal in a vmcore, and what a paused replay or this host lacks is no fault of the input. */
-    if (!option_given(call, "from") || text_equal(state->identity.origin, "vmcore"))
-        return EXIT_RAN;
-    for (size_t i = 0; i < state->gaps.count; i++)
-        if (state->gaps.items[i]->kind == ERROR_TRUNCATED || state->gaps.items[i]->kind == ERROR_CORRUPT)
-            return EXIT_TROUBLE;
-    return EXIT_RAN;
-}
-
 enum exit_status state_command_run(struct invocation *call, enum section section)
 {
     CLEANUP(state_query_deinit) struct state_query query = {0};
@@ -52,5 +40,5 @@ enum exit_status state_command_run(struct invocation *call, enum section section
     report_section(call->output, query.source.state, section, &view);
     report_gaps(call->output, query.source.state, SECTION_BIT(section));
     emit_end(call->output);
-    return state_query_status(&query, call);
+    return source_report_damage(query.source.state) ? EXIT_TROUBLE : EXIT_RAN;
 }

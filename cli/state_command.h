@@ -18,8 +18,6 @@ struct state_query {
 bool state_query_init(struct state_query *query, const struct invocation *call, enum section section,
                       unsigned sections);
 void state_query_deinit(struct state_query *query);
-/* After the report: a file that was cut short or damaged is unreadable input, though what is left was shown. */
-enum exit_status state_query_status(const struct state_query *query, const struct invocation *call);
 
 /* The whole of a command that lists one section. */
 enum exit_status state_command_run(struct invocation *call, enum section section);

@@ -44,6 +44,7 @@ static bool is_wanted(const struct watcher *watcher, const struct event *event)
     return true;
 }
 
+/* Logged events too are timed as they arrive: the log's own clock drifts from the one that the others have. */
 static void accept_change(void *context, const struct event *change)
 {
     struct watcher *watcher = context;
@@ -62,15 +63,6 @@ static void accept_async(void *context, struct event *event, int type)
     accept_change(context, event);
 }
 
-static void accept_logged(void *context, const struct event *logged)
-{
-    struct watcher *watcher = context;
-    struct event event = *logged;
-    kmsg_locate(&watcher->kmsg, &event);
-    if (is_wanted(watcher, &event))
-        report_event(watcher->output, &event);
-}
-
 static void warn(void *context, const char *lost, const struct error *cause, const char *remedy)
 {
     (void)context;
@@ -80,7 +72,7 @@ static void warn(void *context, const char *lost, const struct error *cause, con
 static void open_kernel_log(struct watcher *watcher)
 {
     struct error error;
-    struct log_decoder_options options = {.sink = {accept_logged, watcher}};
+    struct log_decoder_options options = {.sink = {accept_change, watcher}};
     if (kmsg_open(&watcher->kmsg, &error))
         watcher->decoder = log_decoder_create(&options, &error);
     if (!watcher->decoder) {
@@ -123,6 +115,13 @@ static bool read_kernel_log(struct watcher *watcher)
     return records.length != 0;
 }
 
+static bool read_announcements(struct watcher *watcher)
+{
+    bool in_burst = read_kernel_log(watcher);
+    notifications_read(watcher->notifications, &watcher->state);
+    return in_burst;
+}
+
 static void read_state(struct watcher *watcher)
 {
     struct event_sink sink = {accept_change, watcher};
@@ -135,6 +134,7 @@ static void read_state(struct watcher *watcher)
         watcher->ask_again_at = now + refusal_pause;
     }
     if (watcher->state.identity.origin) {
+        read_announcements(watcher); /* what happened during the reading comes before its effects */
         state_measure_rise(&later, &watcher->state, now - watcher->read_at);
         changes_of_devices(&watcher->state, &later, &sink);
         changes_of_counters(&later, &sink);
@@ -170,8 +170,7 @@ static void follow(struct watcher *watcher)
         double wake = fmin(fmin(due, end), clock_steady() + (in_burst ? burst_pause : tick));
         notifications_wait(watcher->notifications, watcher->decoder ? watcher->kmsg.descriptor : -1,
                            clock_timeout_until(wake));
-        in_burst = read_kernel_log(watcher);
-        notifications_read(watcher->notifications, &watcher->state);
+        in_burst = read_announcements(watcher);
         if (clock_steady() >= due)
             read_state(watcher);
     }

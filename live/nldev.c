@@ -32,6 +32,8 @@ static bool send_request(struct nl_sock *socket, const struct nldev_request *req
         return false;
     if (request->device_index.known)
         nla_put_u32(message, RDMA_NLDEV_ATTR_DEV_INDEX, (uint32_t)request->device_index.value);
+    if (request->port.known)
+        nla_put_u32(message, RDMA_NLDEV_ATTR_PORT_INDEX, (uint32_t)request->port.value);
     if (request->id_attribute)
         nla_put_u32(message, (int)request->id_attribute, request->id);
     int sent = nl_send_auto(socket, message);

@@ -21,6 +21,7 @@ struct nldev_request {
     enum rdma_nldev_command command;
     bool dump;
     struct opt_int device_index;
+    struct opt_int port;
     enum rdma_nldev_attr id_attribute; /* with `id`, the one object to get */
     uint32_t id;
     void (*accept)(void *context, const struct nldev_attributes *message);

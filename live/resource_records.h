@@ -18,6 +18,7 @@ struct resource_kind {
     enum rdma_nldev_attr table;
     enum rdma_nldev_attr id;
     void (*fill)(struct resource_reader *reader, const struct nldev_attributes *entry, void *record);
+    bool per_port; /* a request for one object must name a port */
 };
 
 enum { RESOURCE_KIND_COUNT = 4 };

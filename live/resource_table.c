@@ -1,7 +1,8 @@
 /*
  * The kernel resumes a dump by position, not by id. When objects come or go between two of its
  * messages, it repeats some or steps over others that were there all along. Repeats are dropped
- * here, and the ids that follow each full message are asked for one by one.
+ * here. The ids at each seam between messages are asked for one by one, and if any exists the dump
+ * is run again for those alone: the kernel will not send a single QP that has no port yet.
  */
 #include "live/resource_table.h"
 
@@ -11,7 +12,8 @@
 #include "base/interrupt.h"
 
 enum {
-    MOST_PROBES = 1024,                       /* after one message */
+    MOST_PASSES = 6,
+    MOST_PROBES = 1024,                       /* at one seam */
     FULL_MESSAGE = NLDEV_MESSAGE_SIZE - 2048, /* the kernel's overhead and one more entry, with room to spare */
     SPECIAL_QP_SHIFT = 24,                    /* QPs 0 and 1 are filed under their port, after all others */
 };
@@ -21,18 +23,23 @@ struct entry {
     void *record;
 };
 
-/* Ids that a dump may have stepped over: those after `after` and before `before`. */
+/* The ids on either side of a break between messages. */
 struct seam {
     int64_t after;
     int64_t before;
 };
 
 struct table {
+    struct nl_sock *socket;
+    struct opt_int device_index;
     const struct resource_kind *kind;
     struct resource_reader *reader;
     ARRAY_OF(struct entry) entries;
-    ARRAY_OF(struct seam) seams;
+    ARRAY_OF(struct seam) seams; /* of this pass */
     struct map seen;
+    struct map missed; /* the seam that hid each id */
+    struct arena arena;
+    unsigned pass;
 };
 
 static struct opt_int filed_id(const struct table *table, const struct nldev_attributes *entry)
@@ -44,20 +51,18 @@ static struct opt_int filed_id(const struct table *table, const struct nldev_att
     return id;
 }
 
-static void accept_entry(void *context, const struct nldev_attributes *entry)
+static bool is_wanted(const struct table *table, int64_t id)
 {
-    struct table *table = context;
-    struct opt_int id = filed_id(table, entry);
-    if (id.known) { /* older kernels number only QPs */
-        void **seen = map_slot_bytes(&table->seen, &id.value, sizeof(id.value));
-        if (*seen)
-            return;
-        *seen = table;
-    }
+    return !map_get_bytes(&table->seen, &id, sizeof(id)) &&
+           (table->pass == 0 || map_get_bytes(&table->missed, &id, sizeof(id)));
+}
+
+static void keep(struct table *table, int64_t id, const struct nldev_attributes *entry)
+{
     void *record = state_add(table->reader->state, table->kind->section);
     table->kind->fill(table->reader, entry, record);
-    *ARRAY_PUSH(&table->entries) =
-        (struct entry){.id = id.known ? id.value : (int64_t)table->entries.count, .record = record};
+    *map_slot_bytes(&table->seen, &id, sizeof(id)) = record;
+    *ARRAY_PUSH(&table->entries) = (struct entry){.id = id, .record = record};
 }
 
 static void accept_message(void *context, const struct nldev_attributes *message)
@@ -65,7 +70,7 @@ static void accept_message(void *context, const struct nldev_attributes *message
     struct table *table = context;
     if (!message->by_type[table->kind->table])
         return;
-    struct seam *open_seam = table->seams.count ? &table->seams.items[table->seams.count - 1] : NULL;
+    struct seam *seam = table->seams.count ? &table->seams.items[table->seams.count - 1] : NULL;
     struct opt_int id = {0};
     struct nlattr *nest;
     int remaining;
@@ -73,41 +78,72 @@ static void accept_message(void *context, const struct nldev_attributes *message
         struct nldev_attributes entry;
         nldev_parse_nested(nest, &entry);
         id = filed_id(table, &entry);
-        if (open_seam && id.known && id.value > open_seam->after && id.value < open_seam->before)
-            open_seam->before = id.value;
-        accept_entry(table, &entry);
+        if (!id.known) /* older kernels number only QPs */
+            id.value = (int64_t)table->entries.count;
+        else if (seam && id.value > seam->after && id.value < seam->before)
+            seam->before = id.value;
+        if (is_wanted(table, id.value))
+            keep(table, id.value, &entry);
     }
     if (id.known && message->size >= FULL_MESSAGE)
         *ARRAY_PUSH(&table->seams) = (struct seam){.after = id.value, .before = INT64_MAX};
 }
 
-/* False once asking further is of no use. */
-static bool probe(struct nl_sock *socket, struct nldev_request request, struct table *table, int64_t id)
+static bool exists(const struct table *table, int64_t id)
 {
-    if (map_get_bytes(&table->seen, &id, sizeof(id)))
-        return true;
-    request.dump = false;
-    request.id_attribute = table->kind->id;
-    request.id = (uint32_t)id;
-    request.accept = accept_entry;
-    int code = nldev_ask(socket, &request);
-    return (code == 0 || code == ENOENT) && !interrupt_pending();
+    struct nldev_request request = {
+        .command = table->kind->command,
+        .device_index = table->device_index,
+        .port = table->kind->per_port ? some_int(1) : (struct opt_int){0},
+        .id_attribute = table->kind->id,
+        .id = (uint32_t)id,
+    };
+    int code = nldev_ask(table->socket, &request);
+    return code == 0 || code == EAGAIN; /* on another port, or on none */
 }
 
-static void close_seams(struct nl_sock *socket, const struct nldev_request *request, struct table *table)
+static bool was_stepped_over(struct table *table, const struct seam *seam, int64_t id)
 {
-    for (size_t i = 0; i < table->seams.count; i++) {
-        struct seam seam = table->seams.items[i];
-        for (int64_t id = seam.after + 1; id < seam.before && id <= seam.after + MOST_PROBES; id++)
-            if (!probe(socket, *request, table, id))
-                return;
-    }
-    if (table->seams.count == 0 || table->kind->section != SECTION_QPS)
-        return;
+    if (id <= seam->after || id >= seam->before || !is_wanted(table, id) || interrupt_pending() || !exists(table, id))
+        return false;
+    /* A seam that has not moved hides nothing: dumps leave a driver's private QPs out. */
+    struct seam **earlier = (struct seam **)map_slot_bytes(&table->missed, &id, sizeof(id));
+    if (*earlier && (*earlier)->after == seam->after && (*earlier)->before == seam->before)
+        return false;
+    *earlier = arena_memdup(&table->arena, seam, sizeof(*seam));
+    return true;
+}
+
+static size_t count_stepped_over(struct table *table)
+{
     const struct state_device *device = state_find_device(table->reader->state, table->reader->device);
-    for (int64_t port = 1; port <= device->port_count.value; port++)
-        for (int64_t qpn = 0; qpn <= 1; qpn++)
-            probe(socket, *request, table, port << SPECIAL_QP_SHIFT | qpn);
+    int64_t special_ports = table->kind->section == SECTION_QPS ? device->port_count.value : 0;
+    size_t count = 0;
+    for (size_t i = 0; i < table->seams.count; i++) {
+        const struct seam *seam = &table->seams.items[i];
+        for (int64_t id = seam->after + 1; id < seam->before && id <= seam->after + MOST_PROBES; id++)
+            count += was_stepped_over(table, seam, id);
+        for (int64_t port = 1; port <= special_ports; port++)
+            for (int64_t qpn = 0; qpn <= 1; qpn++)
+                count += was_stepped_over(table, seam, port << SPECIAL_QP_SHIFT | qpn);
+    }
+    return count;
+}
+
+static int dump_until_whole(struct table *table)
+{
+    struct nldev_request request = {.command = table->kind->command,
+                                    .dump = true,
+                                    .device_index = table->device_index,
+                                    .accept = accept_message,
+                                    .context = table};
+    for (; table->pass < MOST_PASSES; table->pass++) {
+        table->seams.count = 0;
+        int code = nldev_ask(table->socket, &request);
+        if (code || count_stepped_over(table) == 0)
+            return code;
+    }
+    return EAGAIN;
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -119,17 +155,9 @@ static int compare_entries(const void *a, const void *b)
 int resource_table_read(struct nl_sock *socket, struct opt_int device_index, const struct resource_kind *kind,
                         struct resource_reader *reader)
 {
-    struct table table = {.kind = kind, .reader = reader};
-    struct nldev_request request = {.command = kind->command,
-                                    .dump = true,
-                                    .device_index = device_index,
-                                    .accept = accept_message,
-                                    .context = &table};
+    struct table table = {.socket = socket, .device_index = device_index, .kind = kind, .reader = reader};
     size_t first = reader->state->sections[kind->section].count;
-    int code = nldev_ask(socket, &request);
-    if (code == 0)
-        close_seams(socket, &request, &table);
-
+    int code = dump_until_whole(&table);
     if (table.entries.count)
         qsort(table.entries.items, table.entries.count, sizeof(*table.entries.items), compare_entries);
     for (size_t i = 0; i < table.entries.count; i++)
@@ -137,5 +165,7 @@ int resource_table_read(struct nl_sock *socket, struct opt_int device_index, con
     free(table.entries.items);
     free(table.seams.items);
     map_deinit(&table.seen);
+    map_deinit(&table.missed);
+    arena_deinit(&table.arena);
     return code;
 }

@@ -54,6 +54,13 @@ static void note_unregistered(const struct query *query)
     note_for_each_section(query, query->reader.device, &error, "run the command again, in the device's namespace");
 }
 
+static const char *remedy_for(int code)
+{
+    if (code == EAGAIN)
+        return "they come and go faster than the kernel lists them; run the command again";
+    return code == EINTR ? NULL : "the adapter may not be answering: see 'rdmadiag dmesg'";
+}
+
 static void read_device(struct query *query, struct state_device *device)
 {
     query->reader.device = device->name;
@@ -79,8 +86,7 @@ static void read_device(struct query *query, struct state_device *device)
         }
         struct error error;
         error_set_errno(&error, code, "the kernel did not list all %s", section_types[kind->section].noun);
-        state_add_gap(query->reader.state, section_types[kind->section].key, device->name, &error,
-                      code == EINTR ? NULL : "the adapter may not be answering: see 'rdmadiag dmesg'");
+        state_add_gap(query->reader.state, section_types[kind->section].key, device->name, &error, remedy_for(code));
     }
 }
 

@@ -1,4 +1,5 @@
 #include "cli/report/counters.h"
+#include "cli/examination.h"
 #include "cli/options.h"
 #include "cli/report/state.h"
 #include "cli/state_command.h"
@@ -31,7 +32,7 @@ static enum exit_status run_counters(struct invocation *call)
     report_counters(call->output, query.source.state, &view);
     report_gaps(call->output, query.source.state, SECTION_BIT(SECTION_COUNTERS));
     emit_end(call->output);
-    return state_query_status(&query, call);
+    return source_report_damage(query.source.state) ? EXIT_TROUBLE : EXIT_RAN;
 }
 
 static const struct command_option options[] = {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/examination.h"
 #include "cli/report/state.h"
 #include "cli/source.h"
 
@@ -60,7 +61,7 @@ static enum exit_status run_open(struct invocation *call)
         emit_text(call->output, STYLE_FAINT, "It stays open only in the shell. From here, give commands --from %s.",
                   path);
     emit_end(call->output);
-    return EXIT_RAN;
+    return source_report_damage(state) ? EXIT_TROUBLE : EXIT_RAN;
 }
 
 static void complete_open(const char *const *operands, size_t count, const struct word_sink *sink)

@@ -11,7 +11,7 @@ void report_empty_section(struct output *output, const struct state *state, enum
     if (state->sections[section].count)
         emit_text(output, STYLE_PLAIN, "No match among the %s (%zu in all).", noun, state->sections[section].count);
     else if (state_find_gap(state, section))
-        emit_text(output, STYLE_PLAIN, "No %s could be read.", noun);
+        emit_text(output, STYLE_PLAIN, "The %s could not be read.", noun);
     else if (state->devices.count == 0 && section != SECTION_DEVICES && !state_find_gap(state, SECTION_DEVICES))
         emit_text(output, STYLE_PLAIN, "There is no RDMA device, and so there are no %s.", noun);
     else if (section == SECTION_DEVICES && text_equal(state->identity.origin, "live"))

@@ -43,6 +43,15 @@ static void format_rate(const struct record_type *type, const void *record, stru
         strbuf_printf(text, "%g Gb/s", port->rate.value);
 }
 
+/* For Ethernet the kernel makes these up to match the rate. */
+static void format_lanes(const struct record_type *type, const void *record, struct strbuf *text)
+{
+    (void)type;
+    const struct state_port *port = record;
+    if (port->width && !text_equal(port->link_layer, "Ethernet"))
+        strbuf_printf(text, "%s%s%s", port->width, port->speed ? " " : "", text_or(port->speed, ""));
+}
+
 /* Ethernet ports hold zero there, which would look like a missing subnet manager. */
 static void format_lids(const struct record_type *type, const void *record, struct strbuf *text)
 {
@@ -99,8 +108,7 @@ static const struct column layouts[SECTION_COUNT][MOST_COLUMNS] = {
                        {"PHYSICAL", "physical_state", 1},
                        {"LAYER", "link_layer", 2},
                        {"RATE", "rate", 1, format_rate},
-                       {"WIDTH", "width", 5},
-                       {"SPEED", "speed", 6},
+                       {"LANES", "width", 4, format_lanes},
                        {"MTU", "active_mtu", 2},
                        {"LID/SM", "lid", 3, format_lids},
                        {"NETDEV", "netdev", 2}},

@@ -8,16 +8,20 @@ logged() { dmesg | grep -qE "$1"; }
 nvme_is() { [ "$(cat /sys/class/nvme/nvme0/state)" = "$1" ]; }
 has_no_controller() { [ ! -e /sys/class/nvme/nvme0 ]; }
 
-under_nvme() { # FAULT BREAK MEND
+break_nvme() { # BREAK MEND
     dmesg --clear
     connect_nvme 1 192.0.2.2 host_traddr=192.0.2.1,keep_alive_tmo=5,reconnect_delay=2
     wait_until 30 test -e /dev/nvme0n1
     sleep 1
-    $2
+    $1
     dd if=/dev/nvme0n1 of=/dev/null bs=64k count=16 iflag=direct 2>/dev/null &
     wait_until 120 logged "Reconnecting in"
     sleep 4
-    $3
+    $2
+}
+
+under_nvme() { # FAULT BREAK MEND
+    break_nvme "$2" "$3"
     wait_until 120 nvme_is live
     wait $! || true
     dmesg >"/out/$1.nvme.log"
@@ -65,4 +69,8 @@ with_memlock low-memlock.pingpong-64k 64 ibv_rc_pingpong -d rxe0 -g 1 -s 1048576
 
 under_nvme target-stopped "stop_nvme_target 1" "start_nvme_target 1"
 under_nvme silent-loss "cut_wire rxe0 rxe1" "mend_wire rxe0 rxe1"
-under_nvme link-down "pull_cable rxe0" "plug_cable rxe0"
+
+# Last, because on 6.12 Soft-RoCE does not connect again after it has sent on a port that was down.
+break_nvme "pull_cable rxe0" "plug_cable rxe0"
+wait_until 8 nvme_is live 2>/dev/null || true
+dmesg >/out/link-down.nvme.log
