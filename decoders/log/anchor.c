@@ -6,6 +6,7 @@
 
 enum {
     MOST_PATHS = 96,
+    COST_WORTH_A_GUARD = 2,
     LONG_ENOUGH = 14, /* to stop at an alternative instead of following each branch */
 };
 
@@ -41,33 +42,53 @@ static bool end_path(struct chooser *chooser, char *text, size_t length)
 }
 
 /* Follows every path from a step for as long as its text is fixed. False if one of them is too short. */
-static bool follow(struct chooser *chooser, unsigned index, char text[ANCHOR_LONGEST + 1], size_t length)
+static bool follow(struct chooser *chooser, unsigned index, size_t skipped, char *text, size_t length)
 {
     for (;; index++) {
         const struct step *step = &chooser->template->steps[index];
         if (step->kind == STEP_LITERAL) {
-            for (const char *c = step->literal.text; *c && length < ANCHOR_LONGEST; c++)
-                if (*c != ' ' || !length || text[length - 1] != ' ')
+            for (const char *c = step->literal.text + skipped; *c; c++) {
+                bool after_blank = length && text[length - 1] == ' ';
+                if (length == ANCHOR_LONGEST || (after_blank && may_be_padded(*c)))
+                    return end_path(chooser, text, length);
+                if (*c != ' ' || !after_blank)
                     text[length++] = to_lower(*c);
+            }
+            skipped = 0;
         } else if (step->kind == STEP_JUMP) {
             index = step->target - 1;
         } else if (step->kind == STEP_BRANCH && length < LONG_ENOUGH) {
-            return follow(chooser, index + 1, text, length) && follow(chooser, step->target, text, length);
+            return follow(chooser, index + 1, 0, text, length) && follow(chooser, step->target, 0, text, length);
         } else if (step->kind != STEP_CONSTANT && step->kind != STEP_OPEN && step->kind != STEP_CLOSE) {
             return end_path(chooser, text, length);
         }
     }
 }
 
-static struct anchor_set literal_anchors(struct chooser *chooser, unsigned index)
+static struct anchor_set anchors_from(struct chooser *chooser, unsigned index, size_t skipped)
 {
-    char text[ANCHOR_LONGEST + 1];
+    char text[ANCHOR_LONGEST + sizeof(uint64_t)] = {0};
     chooser->found_count = 0;
     chooser->cost = 0;
-    if (!follow(chooser, index, text, 0))
+    if (!follow(chooser, index, skipped, text, 0))
         return unusable;
     const char **texts = arena_memdup(&chooser->arena, chooser->found, chooser->found_count * sizeof(*texts));
     return (struct anchor_set){texts, chooser->found_count, chooser->cost};
+}
+
+/* An anchor may begin with the literal, or where one that did had to end. */
+static struct anchor_set literal_anchors(struct chooser *chooser, unsigned index)
+{
+    const struct step *step = &chooser->template->steps[index];
+    struct anchor_set best = anchors_from(chooser, index, 0);
+    for (size_t i = 1; i < step->literal.length; i++) {
+        if (i % (ANCHOR_LONGEST / 2) == 0 ||
+            (step->literal.text[i - 1] == ' ' && may_be_padded(step->literal.text[i]))) {
+            struct anchor_set later = anchors_from(chooser, index, i);
+            best = later.cost < best.cost ? later : best;
+        }
+    }
+    return best;
 }
 
 /* The last resort, for a rule that is little more than a status: every spelling of one. */
@@ -122,6 +143,46 @@ static struct anchor_set best_from(struct chooser *chooser, unsigned index, cons
     return here.cost < best[index + 1].cost ? here : best[index + 1];
 }
 
+static bool is_in_all(const struct anchor_set *set, const char *word, size_t length)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (!memmem(set->texts[i], strlen(set->texts[i]), word, length))
+            return false;
+    return true;
+}
+
+/* Words with signs in them are rarer than plain ones. */
+static size_t rarity(const char *word, size_t length)
+{
+    size_t score = length;
+    for (size_t i = 0; i < length; i++)
+        score += is_letter(word[i]) ? 0 : 2;
+    return length < 3 ? 0 : score;
+}
+
+/* The rarest word that every match holds besides the anchors, where those alone let many lines through. */
+static const char *choose_guard(const struct chooser *chooser, const struct anchor_set *anchors, struct arena *arena)
+{
+    const char *best = NULL;
+    size_t best_length = 0;
+    unsigned optional_until = 0;
+    for (unsigned i = 0; anchors->cost >= COST_WORTH_A_GUARD && i < chooser->template->step_count; i++) {
+        const struct step *step = &chooser->template->steps[i];
+        if ((step->kind == STEP_BRANCH || step->kind == STEP_JUMP) && optional_until < step->target)
+            optional_until = step->target;
+        if (step->kind != STEP_LITERAL || i < optional_until || chooser->template->exact_case)
+            continue;
+        for (const char *word = skip_blanks(step->literal.text); *word; word = skip_blanks(skip_word(word))) {
+            size_t length = (size_t)(skip_word(word) - word);
+            if (rarity(word, length) > rarity(best, best_length) && !is_in_all(anchors, word, length)) {
+                best = word;
+                best_length = length;
+            }
+        }
+    }
+    return best ? arena_strndup(arena, best, best_length) : NULL;
+}
+
 struct anchor_set anchors_choose(const struct template *template, const struct scanner *scanner, struct arena *arena)
 {
     struct chooser chooser = {.template = template, .scanner = scanner};
@@ -129,8 +190,11 @@ struct anchor_set anchors_choose(const struct template *template, const struct s
     for (unsigned index = template->step_count; index-- > 0;)
         best[index] = best_from(&chooser, index, best);
     struct anchor_set set = {arena_alloc(arena, best->count * sizeof(*set.texts)), best->count, best->cost};
-    for (size_t i = 0; i < set.count; i++)
-        set.texts[i] = arena_strdup(arena, best->texts[i]);
+    for (size_t i = 0; i < set.count; i++) {
+        size_t length = strlen(best->texts[i]);
+        set.texts[i] = memcpy(arena_alloc(arena, length + sizeof(uint64_t)), best->texts[i], length);
+    }
+    set.guard = choose_guard(&chooser, &set, arena);
     arena_deinit(&chooser.arena);
     return set;
 }

@@ -8,6 +8,7 @@ struct anchor_set {
     const char **texts;
     size_t count; /* 0 if the template has no usable anchor */
     double cost;
+    const char *guard; /* a word that every match holds too, or NULL */
 };
 
 struct anchor_set anchors_choose(const struct template *template, const struct scanner *scanner, struct arena *arena);

@@ -96,12 +96,16 @@ static const char *read_repetition(struct framer *framer, const char *text)
     return end;
 }
 
-/* grep's "file:" or "file:12:", or the noise of a serial line, right before a time stamp. */
+/* grep's "file:" or "file:12:", or a console's noise or shell prompt, right before a time stamp. */
 static const char *skip_to_stamp(const char *text)
 {
-    for (const char *at = text; (unsigned char)*at > ' ' && at - text < LONGEST_FILE_NAME; at++)
+    for (const char *at = text; (unsigned char)*at > ' ' && at - text < LONGEST_FILE_NAME; at++) {
         if ((*at == ':' || *at & 0x80) && (stamp_read(at + 1, &(struct stamp){0}) || logger_stamp_is_at(at + 1)))
             return at + 1;
+        const char *prompt_end = *at == '@' ? at + strcspn(at, "#$") : "";
+        if (*prompt_end && logger_stamp_is_at(skip_blanks(prompt_end + 1)))
+            return prompt_end + 1;
+    }
     return NULL;
 }
 

@@ -31,7 +31,7 @@ static bool copy_and_fold(struct log_matcher *matcher, const char *bytes, size_t
     if (matcher->capacity < length + TEXT_PADDING) {
         free(matcher->text);
         matcher->capacity = length + length / 2 + 256;
-        matcher->text = xcalloc(2, matcher->capacity);
+        matcher->text = xcalloc(3, matcher->capacity);
         matcher->folded = matcher->text + matcher->capacity;
     }
     char *text = memcpy(matcher->text, bytes, length);
@@ -83,9 +83,33 @@ void matcher_set_subject(struct log_matcher *matcher, const char *text, size_t l
         *seam = ' ';
 }
 
+/* Copies the text with one blank for each run, perhaps onto itself. Returns the new length. */
+static size_t squeeze(char *to, const char *from, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++) {
+        bool kept = (from[i] != ' ') | (from[i + 1] != ' ');
+        to[count] = from[i];
+        count += kept;
+    }
+    to[count] = '\0';
+    return count;
+}
+
 void matcher_find_candidates(struct log_matcher *matcher)
 {
-    candidates_find(&matcher->candidates, &matcher->subject, matcher->exhaustive);
+    const char *text = matcher->folded;
+    size_t length = matcher->subject.length;
+    byte_vector hiding = {0};
+    /* What lies past the end can only make this cautious. */
+    for (size_t at = 0; at < length; at += sizeof(hiding))
+        hiding |= hiding_blanks(text + at);
+    if (vector_any(hiding)) {
+        char *squeezed = matcher->folded + matcher->capacity;
+        length = squeeze(squeezed, text, length);
+        text = squeezed;
+    }
+    candidates_find(&matcher->candidates, text, length, matcher->exhaustive);
 }
 
 void matcher_squeeze_blanks(struct log_matcher *matcher, const char *message)
@@ -96,13 +120,9 @@ void matcher_squeeze_blanks(struct log_matcher *matcher, const char *message)
     size_t length = matcher->subject.length;
     if (length <= EXCERPT_LENGTH)
         matcher->original = scratch_copy(&matcher->scratch, matcher->text, matcher->text + length);
-    size_t to = (size_t)(run - matcher->text);
-    for (size_t from = to; from < length; from++) {
-        matcher->folded[to] = matcher->folded[from];
-        matcher->text[to] = matcher->text[from];
-        to += matcher->text[from] != ' ' || matcher->text[from + 1] != ' ';
-    }
-    matcher_cut(matcher, to);
+    size_t kept = (size_t)(run - matcher->text);
+    squeeze(matcher->folded + kept, matcher->folded + kept, length - kept);
+    matcher_cut(matcher, kept + squeeze(matcher->text + kept, run, length - kept));
 }
 
 static void add_span(struct log_matcher *matcher, uint32_t rule, const struct template_match *match)
@@ -121,6 +141,8 @@ static void find_rule(struct log_matcher *matcher, uint32_t index)
 {
     const struct compiled_rule *rule = &matcher->table->rules.items[index];
     const struct subject *subject = &matcher->subject;
+    if (rule->anchors.guard && !matcher->exhaustive && !strstr(subject->folded + subject->first, rule->anchors.guard))
+        return;
     long budget = template_budget(subject);
     struct template_match match;
     for (size_t from = 0; from < subject->length && matcher->spans.count < MOST_SPANS &&

@@ -21,7 +21,7 @@ struct log_matcher {
     struct scratch scratch;
     ARRAY_OF(struct span) spans;
 
-    char *text; /* the subject's two copies */
+    char *text; /* the subject's two copies and room for a third, in one block */
     char *folded;
     size_t capacity;
     const char *original; /* the subject before its blanks were squeezed */

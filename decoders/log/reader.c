@@ -37,33 +37,42 @@ static void pass_line(struct reader *reader, const char *bytes, size_t length)
         interpreter_read_line(reader->interpreter, bytes, length, reader->line_number);
 }
 
+/* The counts together may not pass 255. The multiplication adds all bytes up in the top one. */
 static size_t sum_counts(byte_vector counts)
 {
-    size_t sum = 0;
-    for (size_t i = 0; i < sizeof(counts); i++)
-        sum += (size_t)counts[i];
-    return sum;
+    return (size_t)((load_word(&counts) + load_word((const char *)&counts + 8)) * 0x0101010101010101 >> 56);
+}
+
+static inline byte_vector damage_at(const char *text, byte_vector newlines)
+{
+    return (unprintable(load_vector(text)) ^ newlines) | hiding_blanks(text);
 }
 
 /* Counts the newlines before `end`, or before the first byte that cleaning would change. Returns where it stopped. */
 static const char *count_clean_lines(const char *at, const char *end, int64_t *lines)
 {
-    enum { STRETCH = 16 * sizeof(byte_vector) };
+    enum { STRETCH = 12 * sizeof(byte_vector) };
     for (; end - at >= STRETCH; at += STRETCH) {
         byte_vector counts = {0};
         byte_vector damage = {0};
-#pragma GCC unroll 16
+#pragma GCC unroll 12
         for (size_t i = 0; i < STRETCH; i += sizeof(byte_vector)) {
-            byte_vector bytes = load_vector(at + i);
-            byte_vector newlines = bytes == '\n';
+            byte_vector newlines = load_vector(at + i) == '\n';
             counts -= newlines;
-            damage |= unprintable(bytes) ^ newlines;
+            damage |= damage_at(at + i, newlines);
         }
         if (vector_any(damage))
             break;
         *lines += (int64_t)sum_counts(counts);
     }
-    for (; at < end && (*at == '\n' || (*at >= ' ' && *at <= '~')); at++)
+    for (; end - at >= (ptrdiff_t)sizeof(byte_vector); at += sizeof(byte_vector)) {
+        byte_vector newlines = load_vector(at) == '\n';
+        if (vector_any(damage_at(at, newlines)))
+            break;
+        *lines += (int64_t)sum_counts(-newlines);
+    }
+    byte_vector damage = damage_at(at, load_vector(at) == '\n');
+    for (size_t i = 0; at < end && !damage[i]; i++, at++)
         *lines += *at == '\n';
     return at;
 }

@@ -83,6 +83,13 @@ static bool add_sets(struct rule_table *table, const struct log_rule_set *const 
     return true;
 }
 
+static void learn_samples(struct scanner *scanner, const struct log_rule_set *const *sets)
+{
+    for (; *sets; sets++)
+        for (size_t i = 0; i < (*sets)->rule_count; i++)
+            scanner_learn(scanner, text_or((*sets)->rules[i].sample, ""));
+}
+
 static void add_collectors(struct rule_table *table, const struct log_collector *const *collectors)
 {
     for (; collectors && *collectors; collectors++)
@@ -128,9 +135,13 @@ bool rule_table_init(struct rule_table *table, const struct log_rule_set *const 
                      const struct log_collector *const *collectors, struct error *error)
 {
     *table = (struct rule_table){.scanner = scanner_create()};
+    const struct log_rule_set *const *first = sets ? sets : kernel_rule_sets;
+    const struct log_rule_set *const *second = sets ? (const struct log_rule_set *const[]){NULL} : user_rule_sets;
+    learn_samples(table->scanner, first);
+    learn_samples(table->scanner, second);
     add_collectors(table, sets ? collectors : kernel_collectors);
     add_collectors(table, sets ? NULL : user_collectors);
-    return add_sets(table, sets ? sets : kernel_rule_sets, error) && (sets || add_sets(table, user_rule_sets, error)) &&
+    return add_sets(table, first, error) && add_sets(table, second, error) &&
            add_template(table, (struct compiled_rule){ROLE_HEX_ROW, .source = hex_row}, error) &&
            add_template(table, (struct compiled_rule){ROLE_FRAMING, .source = framing_lines}, error) &&
            link_rules(table, error);
@@ -179,14 +190,13 @@ static void add_users(void *context, uint32_t anchor)
         candidates_add(candidates, users->rules.items[i]);
 }
 
-void candidates_find(struct candidates *candidates, const struct subject *subject, bool exhaustive)
+void candidates_find(struct candidates *candidates, const char *text, size_t length, bool exhaustive)
 {
     const struct rule_table *table = candidates->table;
     while (candidates->count)
         candidates->listed[candidates->rules[--candidates->count]] = false;
     candidates->roles = 0;
-    scanner_find_all(table->scanner, subject->folded, subject->folded + subject->length,
-                     (struct anchor_visitor){add_users, candidates});
+    scanner_find_all(table->scanner, text, text + length, (struct anchor_visitor){add_users, candidates});
     candidates->anchored = candidates->count != 0;
     for (uint32_t i = 0; exhaustive && i < table->rules.count; i++)
         if (table->rules.items[i].anchors.count && table->rules.items[i].role != ROLE_FRAMING)

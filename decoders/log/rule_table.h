@@ -63,7 +63,7 @@ void candidates_init(struct candidates *candidates, const struct rule_table *tab
 void candidates_deinit(struct candidates *candidates);
 void candidates_add(struct candidates *candidates, uint32_t rule);
 /* Replaces the list with the rules whose anchor is in the line, or with all that have an anchor. */
-void candidates_find(struct candidates *candidates, const struct subject *subject, bool exhaustive);
+void candidates_find(struct candidates *candidates, const char *text, size_t length, bool exhaustive);
 
 static inline bool candidates_have(const struct candidates *candidates, enum rule_role role)
 {

@@ -1,23 +1,41 @@
 /*
- * Finds many short texts ("anchors") at once, ignoring case and the length of runs of blanks.
+ * Finds many short texts ("anchors") at once, ignoring case.
  *
- * Each anchor lends one window of eight characters. Wherever it stands, one of the window's four
- * five-character grams begins at a multiple of four, so only those offsets are looked up.
+ * Each anchor lends one window, three characters longer than a gram. Wherever the anchor stands, one
+ * of the window's four grams begins at a multiple of four, so only those offsets are looked up.
+ * A gram has eight characters, or five for an anchor too short for that.
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "decoders/log/ascii.h"
 
 enum { ANCHOR_SHORTEST = 6, ANCHOR_LONGEST = 40 };
+
+/*
+ * A run of blanks inside an anchor hides it, so a line that has one is squeezed first. Time stamps
+ * pad their numbers on most lines; no anchor reaches across a blank before one of these digits.
+ */
+static inline bool may_be_padded(char c)
+{
+    return c >= '1' && c <= '9';
+}
+
+/* Marks where such a run ends. Reads two bytes past the vector. */
+static inline byte_vector hiding_blanks(const char *text)
+{
+    byte_vector third = load_vector(text + 2);
+    return (load_vector(text) == ' ') & (load_vector(text + 1) == ' ') & (third > ' ') &
+           ((third < '1') | (third > '9'));
+}
 
 struct scanner *scanner_create(void);
 void scanner_destroy(struct scanner *scanner);
 
-/* How often ordinary logs would stop the scanner for this anchor, on an arbitrary scale. */
+/* Shows a line of the kind that logs hold, so that anchors can be chosen which it lacks. */
+void scanner_learn(struct scanner *scanner, const char *line);
+/* How often logs would stop the scanner for this anchor, on an arbitrary scale. */
 double scanner_anchor_cost(const struct scanner *scanner, const char *anchor, size_t length);
-/* `anchor` is lower case with single blanks, and outlives the scanner. Anchors are numbered from 0 as added. */
+/* `anchor` is lower case with single blanks, padded, and outlives the scanner. Anchors are numbered as added. */
 void scanner_add(struct scanner *scanner, const char *anchor);
 
 /* The text must be padded. Returns a place within the first anchor found, or `end`. */

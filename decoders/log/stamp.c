@@ -110,7 +110,7 @@ static const char *read_numeric(const char *text, bool after_weekday, struct sta
     text = read_digits(skip_prefix(read_digits(text + 1, 2, &stamp->month), separator), 2, &stamp->day);
     if (!text || !is_date(stamp) || year < 1970 || (*text != 'T' && *text != ' ' && *text != '_' && *text != '-'))
         return NULL;
-    text = read_clock(text + 1, &stamp->seconds);
+    text = read_clock(skip_blanks(text + 1), &stamp->seconds);
     if (!text)
         return NULL;
     set_year(stamp, year);
@@ -183,7 +183,7 @@ const char *stamp_read_glog(const char *text, struct stamp *stamp)
     if (skip_digits(text) == text + 8)
         text = read_digits(text, 4, &year);
     text = read_digits(read_digits(text, 2, &stamp->month), 2, &stamp->day);
-    text = read_clock(skip_prefix(text, " "), &stamp->seconds);
+    text = text && *text == ' ' ? read_clock(skip_blanks(text), &stamp->seconds) : NULL;
     if (!text || !is_date(stamp))
         return NULL;
     if (year >= 1970)

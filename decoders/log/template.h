@@ -17,6 +17,15 @@ enum step_kind {
     STEP_ACCEPT,
 };
 
+struct character_set {
+    uint64_t bits[4];
+};
+
+static inline bool character_set_has(const struct character_set *set, char c)
+{
+    return set->bits[(unsigned char)c / 64] >> (unsigned char)c % 64 & 1;
+}
+
 struct step {
     enum step_kind kind;
     unsigned target;
@@ -28,6 +37,7 @@ struct step {
         struct capture capture;
         struct constant constant;
     };
+    struct character_set first; /* in lower case, what the line may hold where this step begins */
 };
 
 enum { TEMPLATE_VALUE_LIMIT = 64 };
@@ -37,7 +47,7 @@ struct template
     const struct step *steps;
     unsigned step_count;
     bool exact_case;
-    bool may_start[256]; /* by lower-case character */
+
     /* Where all matches begin with one word: the place of its rarest character. Otherwise -1. */
     int guide;
 };

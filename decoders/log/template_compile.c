@@ -174,39 +174,60 @@ static bool compile_sequence(struct compiler *compiler, bool nested)
     }
 }
 
-static bool capture_may_start(const struct capture *capture, char c)
+static void add_characters(struct character_set *set, const char *characters, size_t count)
 {
-    switch (capture->type) {
-    case CAPTURE_HEX:
-    case CAPTURE_HEX_BYTE:
-    case CAPTURE_HEX_WORD:
-    case CAPTURE_PCI:
-        return is_hex(c);
-    case CAPTURE_DECIMAL:
-        return is_digit(c) || c == '-' || c == '+';
-    case CAPTURE_ANY:
-    case CAPTURE_REST:
-        return true;
-    case CAPTURE_WORD:
-        return c != ' ';
-    default:
-        return is_name_char(c) || c == '[' || c == ':' || c == '+';
+    for (size_t i = 0; i < count; i++) {
+        unsigned char c = (unsigned char)to_lower(characters[i]);
+        set->bits[c / 64] |= UINT64_C(1) << c % 64;
     }
 }
 
-static void mark_first_characters(struct template *template, unsigned index)
+static void add_set(struct character_set *set, const struct character_set *other)
 {
-    const struct step *step = &template->steps[index];
-    if (step->kind == STEP_LITERAL) {
-        template->may_start[(unsigned char)to_lower(step->literal.text[0])] = true;
-    } else if (step->kind == STEP_CAPTURE || step->kind == STEP_ACCEPT) {
-        for (unsigned c = 1; c < sizeof(template->may_start); c++)
-            template->may_start[c] |= step->kind == STEP_ACCEPT || capture_may_start(&step->capture, (char)c);
-    } else {
+    for (size_t i = 0; i < ARRAY_SIZE(set->bits); i++)
+        set->bits[i] |= other->bits[i];
+}
+
+static void mark_capture(struct character_set *first, const struct capture *capture)
+{
+    static const char hex[] = "0123456789abcdef";
+    static const char others[] = "+-[:ghijklmnopqrstuvwxyz_.";
+    enum capture_type type = capture->type;
+    if (type == CAPTURE_ANY || type == CAPTURE_REST || type == CAPTURE_WORD) {
+        memset(first, 0xff, sizeof(*first));
+        return;
+    }
+    add_characters(first, hex, type == CAPTURE_DECIMAL ? 10 : strlen(hex));
+    if (type != CAPTURE_HEX && type != CAPTURE_HEX_BYTE && type != CAPTURE_HEX_WORD && type != CAPTURE_PCI)
+        add_characters(first, others, type == CAPTURE_DECIMAL ? 2 : strlen(others));
+}
+
+static void mark_literal(struct step *step)
+{
+    add_characters(&step->first, step->literal.text, 1);
+    if (step->literal.text[0] != ' ')
+        return;
+    /* A blank may have been taken already, or be missing at the end of the line. */
+    add_characters(&step->first, "", 1);
+    add_characters(&step->first, step->literal.text + 1, 1);
+    if (step->literal.length == 1)
+        add_set(&step->first, &step[1].first);
+}
+
+static void mark_first_characters(struct step *steps, size_t count)
+{
+    while (count--) {
+        struct step *step = &steps[count];
+        if (step->kind == STEP_ACCEPT)
+            memset(&step->first, 0xff, sizeof(step->first));
+        else if (step->kind == STEP_LITERAL)
+            mark_literal(step);
+        else if (step->kind == STEP_CAPTURE)
+            mark_capture(&step->first, &step->capture);
+        else if (step->kind != STEP_JUMP)
+            step->first = step[1].first;
         if (step->kind == STEP_BRANCH || step->kind == STEP_JUMP)
-            mark_first_characters(template, step->target);
-        if (step->kind != STEP_JUMP)
-            mark_first_characters(template, index + 1);
+            add_set(&step->first, &steps[step->target].first);
     }
 }
 
@@ -236,6 +257,7 @@ static bool compile_whole(struct compiler *compiler)
     if (compiler->value_count > TEMPLATE_VALUE_LIMIT)
         return FAIL(compiler->error, ERROR_LIMIT, "it sets more than %d values", TEMPLATE_VALUE_LIMIT);
     add_step(compiler, (struct step){STEP_ACCEPT});
+    mark_first_characters(compiler->steps.items, compiler->steps.count);
     return true;
 }
 
@@ -250,7 +272,6 @@ const struct template *template_compile(struct template_store *store, const char
         template->step_count = (unsigned)compiler.steps.count;
         template->exact_case = exact_case;
         template->guide = choose_guide(template->steps);
-        mark_first_characters(template, 0);
     }
     free(compiler.steps.items);
     return template;

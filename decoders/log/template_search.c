@@ -21,19 +21,18 @@ static bool is_kept(const struct capture *capture)
     return capture->field || capture->scratch_index >= 0;
 }
 
+static inline bool may_begin(const struct search *search, const struct step *step, size_t at)
+{
+    return character_set_has(&step->first, search->subject->folded[at]);
+}
+
 /* Goes on after a capture that ends at `end`, and forgets it if the rest does not match. */
 static bool try_end(struct search *search, const struct step *step, size_t start, size_t end, size_t literal_length)
 {
-    const struct step *next = step + 1;
-    search->budget--;
-    if (next->kind == STEP_LITERAL && next->literal.text[0] != search->compared[end] &&
-        (next->literal.text[0] != ' ' ||
-         (end > start && end < search->subject->length && search->compared[end] != '\n')))
-        return false;
     unsigned value_count = search->match->value_count;
     if (is_kept(&step->capture))
         record(search, step, (struct captured){search->subject->text + start, search->subject->text + end});
-    if (run(search, next, end, literal_length))
+    if (run(search, step + 1, end, literal_length))
         return true;
     search->match->value_count = value_count;
     return false;
@@ -42,10 +41,10 @@ static bool try_end(struct search *search, const struct step *step, size_t start
 static bool run_shortest(struct search *search, const struct step *step, size_t start, size_t literal_length)
 {
     const char *text = search->subject->text;
-    for (size_t end = start; search->budget > 0; end++) {
-        if (try_end(search, step, start, end, literal_length))
+    for (size_t end = start; search->budget-- > 0; end++) {
+        if (may_begin(search, step + 1, end) && try_end(search, step, start, end, literal_length))
             return true;
-        if (!text[end] || text[end] == '\n')
+        if ((unsigned char)text[end] <= '\n')
             break;
     }
     return false;
@@ -54,7 +53,7 @@ static bool run_shortest(struct search *search, const struct step *step, size_t 
 static bool run_longest(struct search *search, const struct step *step, size_t start, size_t end, size_t literal_length)
 {
     for (; end > start && search->budget > 0; end--)
-        if (try_end(search, step, start, end, literal_length))
+        if (may_begin(search, step + 1, end) && try_end(search, step, start, end, literal_length))
             return true;
     return false;
 }
@@ -143,7 +142,9 @@ static bool run(struct search *search, const struct step *step, size_t at, size_
             at = (size_t)(value.end - search->subject->text);
             break;
         case STEP_BRANCH:
-            if (try_branch(search, step, at, literal_length))
+            if (!may_begin(search, step, at))
+                return false;
+            if (may_begin(search, step + 1, at) && try_branch(search, step, at, literal_length))
                 return true;
             step = &steps[step->target - 1];
             break;
@@ -201,9 +202,9 @@ static bool search_by_guide(struct search *search, size_t from)
 static bool search_everywhere(struct search *search, size_t from)
 {
     const char *text = search->subject->folded;
-    const bool *may_start = search->template->may_start;
-    for (size_t at = from; at < search->subject->length && search->budget > 0; at++)
-        if (may_start[(unsigned char)text[at]] && try_at(search, at))
+    const struct character_set first = search->template->steps[0].first;
+    for (size_t at = from, length = search->subject->length; at < length; at++)
+        if (character_set_has(&first, text[at]) && try_at(search, at))
             return true;
     return false;
 }
