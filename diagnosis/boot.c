@@ -12,6 +12,8 @@ enum {
     MOST_CONNECTIONS = 1024,
     LONGEST_ULP_LIST = 256,
     SETTLING_SECONDS = 300,
+    JOB_START_SECONDS = 300,
+    JOB_START_LINES = 200,
     PCI_NAME_SIZE = 48,
 };
 
@@ -198,6 +200,7 @@ static void learn_background(struct boot *boot, const struct event *event, const
         break;
     case SYMPTOM_STARTING:
     case SYMPTOM_RUNNING:
+        boot->phase_at = *moment;
         if (!boot->phase || boot->phase->symptom != event->symptom) {
             free(boot->phase);
             boot->phase = record_clone(&event_record, event);
@@ -241,6 +244,15 @@ bool boot_is_settling(const struct boot *boot, const struct device_track *device
     if (moment->uptime.known)
         return moment->uptime.value < SETTLING_SECONDS;
     return boot->start_seen && moment_gap(&boot->started_at, moment) < SETTLING_SECONDS;
+}
+
+bool boot_job_is_starting(const struct boot *boot, const struct moment *moment)
+{
+    if (!boot->phase || boot->phase->symptom != SYMPTOM_STARTING)
+        return false;
+    if (moment_seconds(&boot->phase_at, moment).known)
+        return moment_gap(&boot->phase_at, moment) <= JOB_START_SECONDS;
+    return (double)moment->line - (double)boot->phase_at.line <= JOB_START_LINES;
 }
 
 const struct device_track *boot_only_adapter(const struct boot *boot)

@@ -32,7 +32,8 @@ struct boot {
     struct moment started_at;
     bool in_service; /* some connection has been made */
     bool shutting_down;
-    struct event *phase;      /* the line that last showed a job starting or running */
+    struct event *phase; /* the line that last showed a job starting or running */
+    struct moment phase_at;
     struct event *gpu_memory; /* the first that showed GPUDirect */
 };
 
@@ -49,6 +50,8 @@ struct device_track *boot_learn(struct boot *boot, const struct event *event, co
 bool boot_knows_connection(const struct boot *boot, const struct event *event);
 /* Whether the kernel or the device's driver is still starting, when links come and go by design. */
 bool boot_is_settling(const struct boot *boot, const struct device_track *device, const struct moment *moment);
+/* Whether a job is still setting up. Few programs say when they have, so a long time since counts as that. */
+bool boot_job_is_starting(const struct boot *boot, const struct moment *moment);
 /* The host's RDMA adapter if the log shows just one, else NULL. */
 const struct device_track *boot_only_adapter(const struct boot *boot);
 /* The driver of the host's RDMA adapters if they all have the same, else NULL. */

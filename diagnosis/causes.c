@@ -17,7 +17,9 @@ enum {
     /* A cause this far behind the best is not listed. */
     SCORE_SPREAD = 50,
     WEIGHT_OF_CODE = 25,
-    SCORE_OF_CODE_ALONE = 60,
+    /* Alone, a code makes its cause likely only when a driver or the site defines it. */
+    SCORE_OF_CODE_ALONE = 45,
+    SCORE_OF_DEFINED_CODE = 60,
     SCORE_OF_SUSPECT = 80,
     SCORE_OF_KNOWN_BUG = 150,
 
@@ -107,7 +109,7 @@ static void weigh_code(struct ranking *ranking, const struct code_meaning *code)
 {
     struct candidate backed = {
         .cause = {.id = "code", .class = code->cause, .text = code->meaning, .source = code->source},
-        .score = SCORE_OF_CODE_ALONE - WEIGHT_OF_CODE,
+        .score = (code->grade >= GRADE_SOURCE ? SCORE_OF_DEFINED_CODE : SCORE_OF_CODE_ALONE) - WEIGHT_OF_CODE,
     };
     for (size_t i = 0; i < ranking->count && code->grade != GRADE_SITE; i++) {
         if (ranking->candidates[i].cause.class != code->cause)
@@ -160,13 +162,14 @@ static void weigh_last_resorts(struct ranking *ranking)
     const struct condition *condition = NULL;
     while (failure->wc_status.known &&
            (condition = condition_next(failure->wc_status.value, failure->side, failure->operation, condition)))
-        offer(ranking, (struct candidate){
-                           .cause = {.id = "status",
-                                     .class = condition->cause ? condition->cause : CAUSE_SOFTWARE,
-                                     .text = condition->text,
-                                     .source = condition->source},
-                           .check = condition->check,
-                       });
+        if (!condition->family || text_equal(condition->family, failure->driver))
+            offer(ranking, (struct candidate){
+                               .cause = {.id = "status",
+                                         .class = condition->cause ? condition->cause : CAUSE_SOFTWARE,
+                                         .text = condition->text,
+                                         .source = condition->source},
+                               .check = condition->check,
+                           });
     if (!ranking->count)
         offer(ranking, (struct candidate){
                            .cause = {.id = "undetermined",

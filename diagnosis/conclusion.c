@@ -96,6 +96,9 @@ static const char *summarize(const struct incident *incident, const struct event
     describe_event(failure, &text);
     if (!place && !failure->call)
         text.bytes[0] = (char)toupper((unsigned char)text.bytes[0]);
+    if (incident->peer)
+        strbuf_printf(&text, "; peer %s",
+                      incident->peer_presumed ? incident->peer : text_or(incident->peer_host, incident->peer));
     if (incident->crash && incident->crash != incident->trigger) {
         strbuf_add(&text, "; then ");
         describe_event(incident->crash, &text);

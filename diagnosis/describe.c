@@ -117,7 +117,7 @@ static void describe_code(struct strbuf *text, const char *label, const struct c
 
 void describe_event(const struct event *event, struct strbuf *text)
 {
-    if (event->kind == EVENT_COMPLETION)
+    if (event->kind == EVENT_COMPLETION && (event->wc_status.known || event->vendor_err.known || !event->meaning))
         describe_completion(event, text);
     else if ((event->kind == EVENT_ASYNC || event->kind == EVENT_CM) && event->event)
         describe_named_event(event, text);

@@ -74,12 +74,13 @@ static bool says_the_same(const struct note *note, const struct note *arrival)
     if (note->significance == SIGNIFICANCE_ECHO)
         return same_text(a->rule, b->rule);
     /* One lost peer fails completions on every adapter, whereas each link has its own fate. */
-    if (a->kind != EVENT_COMPLETION && device_resolve(note->device) != device_resolve(arrival->device))
-        return false;
-    return same_number(a->vendor_err, b->vendor_err) && same_number(a->error_number, b->error_number) &&
-           same_number(a->command_opcode, b->command_opcode) && same_number(a->reject_reason, b->reject_reason) &&
-           same_text(a->rule, b->rule) && same_text(a->event, b->event) && same_text(a->state, b->state) &&
-           same_text(a->call, b->call) && same_text(a->function, b->function);
+    if (a->kind == EVENT_COMPLETION)
+        return same_number(a->vendor_err, b->vendor_err) && (same_text(a->rule, b->rule) || (a->cqe && b->cqe));
+    return device_resolve(note->device) == device_resolve(arrival->device) &&
+           same_number(a->error_number, b->error_number) && same_number(a->command_opcode, b->command_opcode) &&
+           same_number(a->reject_reason, b->reject_reason) && same_text(a->rule, b->rule) &&
+           same_text(a->event, b->event) && same_text(a->state, b->state) && same_text(a->call, b->call) &&
+           same_text(a->function, b->function);
 }
 
 static uint64_t occurrences(const struct event *event)
@@ -258,8 +259,10 @@ void episode_add(struct episode *episode, const struct note *arrival, size_t mos
     if (!episode->failed || (arrival->tied && arrival->significance >= SIGNIFICANCE_ECHO))
         moment_advance(&episode->last_novel, &arrival->first);
     if (note_starts_incident(arrival)) {
-        if (!episode->failed && episode->boot->phase)
+        if (!episode->failed && episode->boot->phase) {
             episode->phase = record_clone(&event_record, episode->boot->phase);
+            episode->at_start_up = boot_job_is_starting(episode->boot, &arrival->first);
+        }
         episode->failed = true;
         episode->has_error |= arrival->significance >= SIGNIFICANCE_ERROR;
     }

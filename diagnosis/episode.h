@@ -31,6 +31,7 @@ struct episode {
     bool failed;         /* some note starts an incident */
     bool has_error;      /* and says more than an echo does */
     struct event *phase; /* the boot's, when it failed */
+    bool at_start_up;
     struct moment last_novel;
     struct moment last_trouble;
 

@@ -135,6 +135,16 @@ const struct hypothesis host_hypotheses[] = {
         .steps = {STEP_CHECK_REQUEST},
     },
     {
+        .id = "driver-built-request",
+        .class = CAUSE_SOFTWARE,
+        .text = "A bug in the kernel's driver or protocol code, which builds these key updates itself.",
+        .source = "Linux drivers/infiniband/hw/mlx5/wr.c",
+        .signs = {{FAILURE,
+                   40,
+                   {.statuses = STATUS(MW_BIND_ERR) | STATUS(LOC_QP_OP_ERR), .operations = "UMR REG_MR LOCAL_INV"}}},
+        .steps = {STEP_REPORT_KERNEL_BUG},
+    },
+    {
         .id = "request-not-allowed",
         .class = CAUSE_CONFIGURATION,
         .text = "The responder's QP does not allow the request: the operation is not enabled, too many reads or "

@@ -53,7 +53,7 @@ struct sign {
     struct pattern pattern;
 };
 
-enum { MOST_SIGNS = 14, MOST_STEPS = 4 };
+enum { MOST_SIGNS = 16, MOST_STEPS = 4 };
 
 struct hypothesis {
     const char *id;

@@ -126,6 +126,7 @@ const struct hypothesis path_hypotheses[] = {
                 {IN_MID_RUN, 8},
                 {AT_START_UP, -8},
                 {WITH_SEVERAL_PEERS, -8},
+                {BEFORE, 12, {.events = "DISCONNECTED TIMEWAIT_EXIT"}},
                 {DURING, 22, {.symptoms = SYMPTOM(REJECTED) | SYMPTOM(PEER_CLOSED), .events = "REJECTED"}},
                 {AT_PEER,
                  45,
@@ -229,7 +230,7 @@ const struct hypothesis path_hypotheses[] = {
             {
                 {FAILURE, 55, {CANNOT_RESOLVE}},
                 {FAILURE,
-                 58,
+                 70,
                  {.calls = "modify_qp create_ah resolve_addr resolve_route",
                   .errnos = "ETIMEDOUT ENETUNREACH EHOSTUNREACH"}},
                 {BEFORE, -25, {LINK_LOST}},

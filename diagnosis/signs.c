@@ -180,12 +180,6 @@ static bool link_flaps(const struct situation *situation)
     return losses >= FLAPS_THAT_COUNT;
 }
 
-static const struct event *job_phase(const struct situation *situation, enum symptom phase)
-{
-    const struct event *event = situation->episode->phase;
-    return event && event->symptom == phase ? event : NULL;
-}
-
 static struct observation circumstance(const struct sign *sign, bool holds, const struct event *event,
                                        const char *words)
 {
@@ -194,6 +188,7 @@ static struct observation circumstance(const struct sign *sign, bool holds, cons
 
 struct observation sign_observe(const struct sign *sign, const struct situation *situation, const struct event *failure)
 {
+    const struct episode *episode = situation->episode;
     const struct event *event = NULL;
     switch (sign->scope) {
     case FAILURE:
@@ -204,20 +199,19 @@ struct observation sign_observe(const struct sign *sign, const struct situation 
     case AT_PEER:
         return observe_peer(sign, situation);
     case AT_START_UP:
-        event = job_phase(situation, SYMPTOM_STARTING);
-        return circumstance(sign, event, event, "it failed while the job was still setting up");
+        return circumstance(sign, episode->at_start_up, episode->phase, "it failed soon after the job began to set up");
     case IN_MID_RUN:
-        event = job_phase(situation, SYMPTOM_RUNNING);
-        return circumstance(sign, event, event, "the job had finished setting up");
+        return circumstance(sign, episode->phase && !episode->at_start_up, episode->phase,
+                            "the job was past its start");
     case WITH_GPU_MEMORY:
-        event = situation->episode->boot->gpu_memory;
+        event = episode->boot->gpu_memory;
         return circumstance(sign, event, event, "GPUDirect is in use");
     case AFTER_FLUSH_AND_RECONNECT:
         event = reconnect_after_flush(situation);
         return circumstance(sign, event, event,
                             "requests were flushed and the connection was remade before this error");
     case WITH_SEVERAL_PEERS:
-        return circumstance(sign, situation->episode->peer_count >= EPISODE_MOST_PEERS, NULL,
+        return circumstance(sign, episode->peer_count >= EPISODE_MOST_PEERS, NULL,
                             "four or more peer addresses failed at once");
     case WITH_LINK_FLAPPING:
         return circumstance(sign, link_flaps(situation), NULL,

@@ -75,10 +75,11 @@ static bool may_trigger(const struct sighting *sighting)
 
 static bool displaces(const struct note *later, const struct note *trigger)
 {
-    if (later->significance <= trigger->significance)
+    if (event_is_disconnect(trigger->event))
+        return true;
+    /* A crash after a failure is its consequence. */
+    if (later->significance <= trigger->significance || later->significance == SIGNIFICANCE_CRASH)
         return false;
-    if (later->significance == SIGNIFICANCE_CRASH) /* a crash after a failure is its consequence */
-        return event_is_disconnect(trigger->event);
     if (trigger->significance < SIGNIFICANCE_CRASH)
         return true;
     if (trigger->significance == SIGNIFICANCE_CRASH) /* drivers warn just before they say why */

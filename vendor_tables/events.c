@@ -256,7 +256,7 @@ static const struct code reject_rows[] = {
      "CONSUMER_DEFINED",
      {"consumer defined"},
      "The peer's program or protocol refused, or destroyed its ID during set-up. The fabric works.",
-     CAUSE_CONFIGURATION,
+     CAUSE_NONE,
      "Read the peer's log, and the private data of the reject, where protocols give their own reason."},
     {29, "INVALID_RNR_RETRY", {"invalid RNR retry"}, "The peer refused the RNR retry count.", CAUSE_CONFIGURATION},
     {30, "DUPLICATE_LOCAL_COMM_ID", {"duplicate local comm ID"}},

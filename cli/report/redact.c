@@ -58,6 +58,18 @@ static bool is_name_character(char character)
     return isalnum((unsigned char)character) || character == '-' || character == '_' || character == '.';
 }
 
+/* Takes what follows a host's name. One label is a file's suffix more often than a domain. */
+static void learn_domain(struct redactor *redactor, const char *suffix)
+{
+    size_t length = 0;
+    while (is_name_character(suffix[length]))
+        length++;
+    while (length && suffix[length - 1] == '.')
+        length--;
+    if (length && suffix[0] == '.' && memchr(suffix + 1, '.', length - 1) && !text_starts(suffix, ".log."))
+        learn(redactor, suffix + 1, length - 1, "domain-", &redactor->domain_count, ".example");
+}
+
 static void learn_host(struct redactor *redactor, const char *name)
 {
     /* A log without host names is known by its file, as node17.log or logs/node17/dmesg. */
@@ -72,9 +84,7 @@ static void learn_host(struct redactor *redactor, const char *name)
         text_in_words(label, "localhost dmesg messages syslog kern"))
         return;
     learn(redactor, name, first_label, "host-", &redactor->host_count, "");
-    const char *domain = name + first_label + (name[first_label] == '.');
-    if (strchr(domain, '.') && !text_starts(domain, "log."))
-        learn(redactor, domain, strlen(domain), "domain-", &redactor->domain_count, ".example");
+    learn_domain(redactor, name + first_label);
 }
 
 static void learn_qualified_name(struct redactor *redactor, const char *name, size_t length)
@@ -122,6 +132,7 @@ static size_t replace_name(struct redactor *redactor, const char *text)
             isalnum((unsigned char)text[length]) ? NULL : map_get_bytes(&redactor->names, key, length);
         if (stand_in) {
             strbuf_add(&redactor->result, stand_in);
+            learn_domain(redactor, text + length);
             return length;
         }
     }

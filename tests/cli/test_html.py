@@ -9,7 +9,7 @@ import pytest
 from logs import PORT_DOWN, dmesg, nvme_failed
 from test_cluster import mostly_culprit, write_job
 
-MARKUP = "<script>document.title='run'</script><img src=//192.0.2.1/x onerror='x'>\"&amp;"
+MARKUP = "<script>document.title='run'</script><img src=//192.0.2.1/x onerror='x'>\" & '"
 ROWS = ["00000000 00000000 00000000 00000000"] * 3 + ["00000000 93005204 0a000167 0044e6d2"]
 
 
