@@ -137,7 +137,7 @@ static struct device_track *find_device(struct boot *boot, const struct adapter 
 /* Other drivers (ice, bnxt_en, hns3, cxgb4) mostly serve plain Ethernet. */
 static bool shows_rdma_device(const struct event *event)
 {
-    if (event->device || (!event->generic && event->kind != EVENT_IDENTITY))
+    if (event->device || !event->generic)
         return true;
     return text_in_words(event->driver, "mlx5 mlx4 mthca hfi1 qib efa erdma rxe siw");
 }

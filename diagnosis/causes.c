@@ -239,8 +239,11 @@ static void add_step(struct step_list *list, struct next_step step)
 static void add_candidate_step(struct step_list *list, const struct ranking *ranking, size_t rank, size_t turn)
 {
     const struct candidate *candidate = &ranking->candidates[rank];
-    if (candidate->hypothesis && candidate->hypothesis->steps[turn])
-        add_step(list, step_for_incident(candidate->hypothesis->steps[turn], ranking->incident, ranking->arena));
+    enum step step = candidate->hypothesis ? candidate->hypothesis->steps[turn] : STEP_NONE;
+    if (step == STEP_PEER_LOG && ranking->incident->peer_event) /* it has been read */
+        return;
+    if (step)
+        add_step(list, step_for_incident(step, ranking->incident, ranking->arena));
     else if (!candidate->hypothesis && turn == 0)
         add_step(list, (struct next_step){.text = candidate->check});
 }

@@ -250,7 +250,9 @@ void emit_heading(struct output *output, const char *format, ...)
 
 void emit_gap(struct output *output)
 {
-    if (output->text && !output->at_paragraph_start)
+    if (!output->text)
+        return;
+    if (!output->at_paragraph_start)
         fputc('\n', output->text);
     output->at_paragraph_start = true;
 }

@@ -63,7 +63,7 @@ def test_512_hosts_fit_one_screen_with_the_trigger_apart(render, tmp_path):
     page = render("log", write_job(tmp_path / "logs", mostly_culprit, PORT_DOWN))
     assert page.all("h1")[0][2].startswith("node17 is the peer")
     assert float(page.all("svg")[0][1]["viewbox"].split()[3]) < 450
-    assert (len(page.all("rect", "trigger")), len(page.all("rect", "error"))) == (1, 511)
+    assert (len(page.all("circle", "trigger")), len(page.all("circle", "error"))) == (1, 511)
 
 
 def test_doctor_leads_with_what_failed(render, root):

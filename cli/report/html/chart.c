@@ -95,11 +95,15 @@ static void draw_mark(FILE *page, const struct chart *chart, const struct scale 
 {
     bool thin = mark->lane >= scale->labelled;
     double radius = (text_equal(mark->role, "trigger") ? 7 : 4) / (thin ? 2.5 : 1);
-    html(page, "<rect class='@'", mark->role);
-    fprintf(page, " x=%.1f y=%.1f width=%.1f height=%.1f rx=%.1f>", x_of(scale, mark->seconds) - radius,
-            top_of(scale, mark->lane) + (thin ? scale->thin_height : LANE_HEIGHT) / 2 - radius,
-            x_of(scale, mark->seconds + mark->duration) - x_of(scale, mark->seconds) + 2 * radius, 2 * radius, radius);
-    html(page, "<title>@: @</title></rect>\n", chart->lanes.entries.items[mark->lane].key, mark->text);
+    double x = x_of(scale, mark->seconds);
+    double y = top_of(scale, mark->lane) + (thin ? scale->thin_height : LANE_HEIGHT) / 2;
+    if (mark->duration > 0) { /* a line on to the last repeat */
+        html(page, "<path class='repeats @'", mark->role);
+        fprintf(page, " d='M%.1f %.1fH%.1f'/>", x, y, x_of(scale, mark->seconds + mark->duration));
+    }
+    html(page, "<circle class='@'", mark->role);
+    fprintf(page, " cx=%.1f cy=%.1f r=%.1f>", x, y, radius);
+    html(page, "<title>@: @</title></circle>\n", chart->lanes.entries.items[mark->lane].key, mark->text);
 }
 
 void chart_draw(FILE *page, const struct chart *chart, double origin, const char *caption)

@@ -71,7 +71,8 @@ static void draw_overview(FILE *page, struct json_object *report)
                several_hosts ? "From the first incident, by each host's own clock." : "From the first incident.");
 }
 
-static void write_causes(FILE *page, struct json_object *causes)
+/* The trigger is evidence for every cause, and is quoted once, further down. */
+static void write_causes(FILE *page, struct json_object *causes, struct json_object *trigger)
 {
     html(page, "<h3>Why</h3><ul class=causes>");
     for (size_t i = 0; i < element_count(causes); i++) {
@@ -82,8 +83,10 @@ static void write_causes(FILE *page, struct json_object *causes)
         struct json_object *evidence = member(cause, "evidence");
         for (size_t j = 0; j < element_count(evidence); j++) {
             struct json_object *item = json_object_array_get_idx(evidence, j);
+            if (text_equal(member_text(item, "quote"), member_text(trigger, "text")))
+                continue;
             html(page, "<li>@@", member(item, "against") ? "against: " : "", member_text(item, "text"));
-            if (member_text(item, "quote") && j > 0) /* the first is the trigger, which is quoted below */
+            if (member_text(item, "quote"))
                 html(page, "<pre>@</pre>", member_text(item, "quote"));
         }
         html(page, "</ul>\n");
@@ -110,7 +113,7 @@ static void write_incident(FILE *page, struct json_object *incident, bool open)
     html(page, "<details class=incident @><summary><small>@ @</small> @</summary><p>@</p>", open ? "open" : "",
          member_text(trigger, "time"), member_text(incident, "host"), member_text(incident, "summary"),
          member_text(incident, "outcome"));
-    write_causes(page, member(incident, "causes"));
+    write_causes(page, member(incident, "causes"), trigger);
     write_steps(page, member(incident, "next_steps"));
     html(page, "<h3>First error <small>@:@</small></h3><pre>@</pre>", member_text(trigger, "file"), line,
          member_text(trigger, "text"));
