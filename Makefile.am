@@ -14,9 +14,8 @@ PROGRAM_LIBS = librdmadiag.a $(DEPENDENCIES_LIBS) -lm
 
 bin_PROGRAMS = rdmadiag
 rdmadiag_SOURCES = cli/main.c
-rdmadiag_LDADD = $(librdmadiag_a_OBJECTS) $(DEPENDENCIES_LIBS) -lm
-rdmadiag_LDFLAGS = -Wl,--as-needed -no-pie -Wl,--warn-unresolved-symbols
-EXTRA_rdmadiag_DEPENDENCIES = librdmadiag.a
+rdmadiag_LDADD = $(PROGRAM_LIBS)
+rdmadiag_LDFLAGS = -Wl,--as-needed
 
 # A test program is built from the .c file of its own name. Fuzzers are noinst_PROGRAMS.
 check_PROGRAMS =
@@ -38,7 +37,6 @@ include make/log.am
 include make/kernel_rules.am
 include make/user_rules.am
 include make/diagnosis.am
-include make/cluster.am
 include make/iommu.am
 include make/state.am
 include make/doctor.am

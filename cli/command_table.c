@@ -1,28 +1,24 @@
 #include "base/text.h"
 #include "cli/command.h"
 
-/* In the order that help lists them. Each is defined in cli/commands/. */
-#define COMMANDS(X) \
-    X(log) \
-    X(dmesg) \
-    X(vmcore) X(doctor) X(watch) X(iommu) X(cqe) X(explain) X(known) X(devices) X(ports) X(gids) X(counters) X(qps) \
-        X(cqs) X(mrs) X(cm) X(connections) X(snapshot) X(diff) X(replay) X(step) X(run) X(open) X(help) X(completion) \
-            X(quit)
-
-#define AS_DECLARATION(name) extern const struct command command_##name __attribute__((weak));
-COMMANDS(AS_DECLARATION)
+/* Each is defined in cli/commands/. */
+extern const struct command command_log, command_dmesg, command_vmcore, command_doctor, command_watch, command_iommu,
+    command_cqe, command_explain, command_known, command_devices, command_ports, command_gids, command_counters,
+    command_qps, command_cqs, command_mrs, command_cm, command_connections, command_snapshot, command_diff,
+    command_replay, command_step, command_run, command_open, command_help, command_completion, command_quit;
 
 const struct command *const *command_table(void)
 {
-#define AS_ROW(name) &command_##name,
-    static const struct command *table[] = {COMMANDS(AS_ROW) NULL};
-    size_t built = 0;
-    for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
-        const struct command *command = table[i];
-        table[i] = NULL;
-        if (command)
-            table[built++] = command;
-    }
+    /* In the order that help lists them. */
+    static const struct command *const table[] = {
+        &command_log,      &command_dmesg,       &command_vmcore,   &command_doctor,
+        &command_watch,    &command_iommu,       &command_cqe,      &command_explain,
+        &command_known,    &command_devices,     &command_ports,    &command_gids,
+        &command_counters, &command_qps,         &command_cqs,      &command_mrs,
+        &command_cm,       &command_connections, &command_snapshot, &command_diff,
+        &command_replay,   &command_step,        &command_run,      &command_open,
+        &command_help,     &command_completion,  &command_quit,     NULL,
+    };
     return table;
 }
 
