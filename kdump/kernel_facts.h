@@ -25,6 +25,9 @@ enum {
     TASK_UNINTERRUPTIBLE = 0x2,
     TASK_NOLOAD = 0x400,
 
+    /* include/linux/utsname.h of 5.10, whose VMCOREINFO does not say that the names follow a kref */
+    OLD_UTS_NAMESPACE_NAME = 4,
+
     /* include/linux/panic.h; a bit number */
     TAINT_OOT_MODULE = 12,
 

@@ -12,18 +12,8 @@
 #include <unistd.h>
 
 #include "base/cursor.h"
+#include "kdump/diskdump.h"
 #include "kdump/flattened.h"
-
-/* The 64-bit disk_dump_header and, in the block after it, kdump_sub_header: makedumpfile's diskdump_mod.h. */
-enum {
-    HEADER_IDENTITY_SIZE = 424, /* signature, version, utsname and time */
-    HEADER_BLOCK_SIZE_AT = 428,
-    SUBHEADER_SPLIT_AT = 12,
-    SUBHEADER_START_PFN_AT = 80,
-    SUBHEADER_END_PFN_AT = 88,
-    SUBHEADER_MAX_PFN_AT = 96,
-    SUBHEADER_SIZE = 104,
-};
 
 /* As kexec-tools (RHEL), kdump-tools (Debian, Ubuntu) and SUSE's kdump name them. */
 static const char *const saved_log_patterns[] = {"vmcore-dmesg*.txt", "dmesg.[0-9]*", "dmesg.txt"};
@@ -31,26 +21,13 @@ static const char *const saved_log_patterns[] = {"vmcore-dmesg*.txt", "dmesg.[0-
 struct probe {
     enum dump_format format;
     struct stat status;
-    uint8_t header[HEADER_BLOCK_SIZE_AT + 4];
-    uint64_t pages, total_pages; /* of a split dump */
+    uint8_t header[DISKDUMP_IDENTITY_SIZE];
+    struct diskdump_header split;
 };
 
 static bool header_starts(const struct probe *probe, const char *magic)
 {
     return memcmp(probe->header, magic, strlen(magic)) == 0;
-}
-
-static enum dump_format probe_compressed(int fd, struct probe *probe)
-{
-    struct cursor header = cursor_over(probe->header, sizeof probe->header, ORDER_LITTLE);
-    uint8_t bytes[SUBHEADER_SIZE];
-    if (pread(fd, bytes, sizeof bytes, (off_t)cursor_uint_at(&header, HEADER_BLOCK_SIZE_AT, 4)) != sizeof bytes)
-        return FORMAT_COMPRESSED;
-    struct cursor subheader = cursor_over(bytes, sizeof bytes, ORDER_LITTLE);
-    probe->pages =
-        cursor_uint_at(&subheader, SUBHEADER_END_PFN_AT, 8) - cursor_uint_at(&subheader, SUBHEADER_START_PFN_AT, 8);
-    probe->total_pages = cursor_uint_at(&subheader, SUBHEADER_MAX_PFN_AT, 8);
-    return cursor_uint_at(&subheader, SUBHEADER_SPLIT_AT, 4) == 1 ? FORMAT_SPLIT : FORMAT_COMPRESSED;
 }
 
 static enum dump_format probe_format(int fd, struct probe *probe)
@@ -61,7 +38,8 @@ static enum dump_format probe_format(int fd, struct probe *probe)
         return cursor_uint_at(&header, offsetof(Elf64_Ehdr, e_type), 2) == ET_CORE ? FORMAT_ELF : FORMAT_NONE;
     }
     if (header_starts(probe, "KDUMP   ") || header_starts(probe, "DISKDUMP"))
-        return probe_compressed(fd, probe);
+        return diskdump_read_header(fd, ORDER_LITTLE, &probe->split) && probe->split.split ? FORMAT_SPLIT
+                                                                                           : FORMAT_COMPRESSED;
     if (header_starts(probe, FLATTENED_SIGNATURE))
         return FORMAT_FLATTENED;
     return header_starts(probe, "QEVM") || header_starts(probe, "LibvirtQemud") ? FORMAT_MIGRATION : FORMAT_NONE;
@@ -110,7 +88,7 @@ static struct listing list_directory(const char *directory, struct arena *arena)
 static bool same_split_dump(const struct probe *a, const struct probe *b)
 {
     return a->format == FORMAT_SPLIT && b->format == FORMAT_SPLIT &&
-           memcmp(a->header, b->header, HEADER_IDENTITY_SIZE) == 0;
+           memcmp(a->header, b->header, sizeof a->header) == 0;
 }
 
 static void take_parts(struct crash_files *files, const struct probe *first, const char *const *paths, size_t count)
@@ -121,10 +99,10 @@ static void take_parts(struct crash_files *files, const struct probe *first, con
         struct error unreadable;
         if (probe_file(paths[i], &probe, &unreadable) && same_split_dump(first, &probe)) {
             *ARRAY_PUSH(&files->parts) = paths[i];
-            pages += probe.pages;
+            pages += probe.split.end_page - probe.split.first_page;
         }
     }
-    files->parts_missing = pages < first->total_pages;
+    files->parts_missing = pages < first->split.page_count;
 }
 
 static void take_dump(struct crash_files *files, const char *path, const struct probe *probe)

@@ -59,9 +59,9 @@ static void read_identity(const struct vmcore *vmcore, struct postmortem *postmo
         arena_strdup(&state->arena, has_dump(vmcore) ? vmcore->files.parts.items[0] : vmcore->files.saved_log);
     if (!has_dump(vmcore))
         return;
-    state->identity.host = arena_strdup(&state->arena, dump_host_name(dump));
+    state->identity.host = dump_host_name(dump, &state->arena);
     state->identity.kernel = arena_strdup(&state->arena, vmcoreinfo_text(&dump->info, "OSRELEASE"));
-    state->identity.architecture = arena_strdup(&state->arena, dump_architecture(dump));
+    state->identity.architecture = arena_strdup(&state->arena, dump->architecture);
     int64_t time;
     if (text_to_int(text_or(vmcoreinfo_text(&dump->info, "CRASHTIME"), ""), 10, &time) && time > 0 &&
         time <= UINT32_MAX) {

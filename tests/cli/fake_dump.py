@@ -85,7 +85,7 @@ def elf_dump(image, release="5.4.0-150-generic", crashed=True):
     for level, (shift, entry) in enumerate([(39, physical + PAGE), (30, physical + 2 * PAGE), (21, physical | 0x80)]):
         struct.pack_into("<Q", image.memory, level * PAGE + (TEXT >> shift) % 512 * 8, entry | 1)
     names = b"".join(name.ljust(65, b"\0") for name in (b"Linux", b"node7", release.encode(), b"#1", b"x86_64", b""))
-    image.variable("init_uts_ns", names)
+    image.variable("init_uts_ns", bytes(4) + names)
     image.info = {"OSRELEASE": release, "PAGESIZE": PAGE, "SYMBOL(_stext)": f"{TEXT:x}", "NUMBER(phys_base)": 0,
                   "SYMBOL(init_top_pgt)": f"{TEXT:x}", **image.info, **({"CRASHTIME": 1700000000} if crashed else {})}
     text = image.info_text()

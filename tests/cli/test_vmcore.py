@@ -139,7 +139,7 @@ def test_cut_dump_has_a_gap_in_its_log(rdmadiag, save):
     path = save(dump_of_log(SYSRQ)[:5 * 4096])
     gaps = rdmadiag.json("vmcore", path)["gaps"]
     assert [gap["kind"] for gap in gaps if gap.get("section") == "kernel_log"] == ["truncated"]
-    assert "file ends" in rdmadiag.run("vmcore", path, "--dmesg", status=2).stderr
+    assert "beyond the end of the file" in rdmadiag.run("vmcore", path, "--dmesg", status=2).stderr
 
 
 @pytest.mark.parametrize("dump, log", [("127.0.0.1-2024-02-06-09:20:13/vmcore", "vmcore-dmesg.txt"),

@@ -43,6 +43,11 @@ def assert_state_is_the_kernels(state, run):
     common = {"ifname": "device", "port": "port", "pid": "pid", "pdn": "pdn"}
     # rdma names rdma_cm as the owner of a QP that it made for a protocol; we name the protocol.
     qps = [{key: value for key, value in qp.items() if value != "rdma_cm"} for qp in run["qp"].json()]
+    # NFS renews its lease every few seconds, so its PSNs may have moved on.
+    nfs = [(each["ifname"], each.get("lqpn")) for each in run["cm_id"].json() if each["comm"] == "rpcrdma"]
+    for qp in qps:
+        if (qp["ifname"], qp["lqpn"]) in nfs:
+            del qp["sq-psn"], qp["rq-psn"]
     assert_same(sorted(state["qps"], key=lambda qp: (qp["device"], qp["qpn"])),
                 sorted(qps, key=lambda qp: (qp["ifname"], qp["lqpn"])),
                 {**common, "lqpn": "qpn", "rqpn": "dest_qpn", "type": "type", "state": "state", "rq-psn": "rq_psn",
