@@ -7,7 +7,6 @@
 
 #include "cli/report/replay.h"
 #include "cli/report/replay_comparison.h"
-#include "cli/report/timeline.h"
 #include "live/trial.h"
 #include "replay/defaults.h"
 #include "replay/simulation.h"
@@ -48,24 +47,20 @@ enum exit_status live_replay(struct invocation *call, const struct scenario *ask
     limit_time(&scenario);
     CLEANUP(timeline_deinit) struct timeline observed = {0};
     struct trial_hooks hooks = {.context = call->output, .announce = announce, .events = timeline_sink(&observed)};
-    struct live_result result = {.asked = asked, .observed = &observed};
+    CLEANUP(timeline_deinit) struct timeline predicted = {0};
+    struct live_result result = {.asked = asked, .scenario = &scenario, .predicted = &predicted, .observed = &observed};
     struct error error;
     if (!trial_run(&scenario, &hooks, &result.outcome, &error))
         return command_failed(&error);
 
-    CLEANUP(timeline_deinit) struct timeline predicted = {0};
     CLEANUP(comparison_deinit) struct comparison comparison = {0};
-    struct verdict verdict = verdict_reach(&scenario);
+    result.verdict = verdict_reach(&scenario);
     simulate(&scenario, PACE_TYPICAL, &predicted);
     result.same_order = compare_completions(&comparison, &predicted, &observed);
 
     emit_begin(call->output);
     report_scenario(call->output, &scenario);
-    report_live_result(call->output, &verdict.outcomes[PACE_TYPICAL], &result, &comparison);
-    if (!call->output->text) {
-        report_verdict(call->output, &scenario, &verdict);
-        report_timeline(call->output, &predicted, true);
-    }
+    report_live_result(call->output, &result, &comparison);
     report_scenario_basis(call->output, &scenario);
     emit_end(call->output);
     return EXIT_RAN;

@@ -201,5 +201,9 @@ bool trial_run(const struct scenario *scenario, const struct trial_hooks *hooks,
                scratch_link_create(&trial.link, error) && probe_path(&trial, error) && play(&trial, error);
     scratch_qps_close(trial.ends);
     *outcome = trial.outcome;
-    return scratch_link_remove(&trial.link, error) && ran;
+    if (!scratch_link_remove(&trial.link, error))
+        return false;
+    if (!ran && error->kind == ERROR_INTERRUPTED)
+        error_set(error, ERROR_INTERRUPTED, "interrupted; the scratch devices are removed");
+    return ran;
 }

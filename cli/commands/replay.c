@@ -194,6 +194,8 @@ const struct command command_replay = {
                 "replay --from-log /var/log/messages\n"
                 "replay retry-exceeded --live",
     .options = replay_options,
+    .offers_html = true,
+    .offers_redact = true,
     .complete = complete_scenario_name,
     .run = run_replay,
 };

@@ -141,15 +141,17 @@ void report_outcome_keys(struct output *output, const struct outcome *outcome)
 static void emit_line(struct output *output, const char *label, enum style style, struct strbuf *text)
 {
     AUTO_FREE char *lead = xasprintf("%-*s", LABEL_WIDTH, label);
-    if (output->text)
-        emit_prose(output, NULL, style, lead, strbuf_text(text));
+    FILE *json = output->json.stream;
+    output->json.stream = NULL; /* or within an array the line would become an element */
+    emit_prose(output, NULL, style, lead, strbuf_text(text));
+    output->json.stream = json;
     strbuf_truncate(text, 0);
 }
 
 /* Over the paces at which it happens at all. */
 static struct range failure_time(const struct verdict *verdict, enum goal goal)
 {
-    double times[PACE_COUNT];
+    double times[PACE_COUNT] = {0};
     for (enum pace pace = 0; pace < PACE_COUNT; pace++) {
         const struct outcome *outcome = &verdict->outcomes[pace];
         struct opt_real time = goal == GOAL_KEEP_QP ? outcome->qp_failed_at : outcome->error_at;

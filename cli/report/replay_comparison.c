@@ -97,14 +97,31 @@ static void report_substitutions(struct output *output, const struct scenario *a
     emit_array_end(output);
 }
 
-void report_live_result(struct output *output, const struct outcome *predicted, const struct live_result *result,
-                        const struct comparison *comparison)
+/* The text has the comparison in their place. */
+static void emit_both_runs(struct output *output, const struct live_result *result, bool same_verdict)
+{
+    FILE *text = output->text;
+    output->text = NULL;
+    report_verdict(output, result->scenario, &result->verdict);
+    report_timeline(output, result->predicted, true);
+    emit_object_begin(output, "observed");
+    report_outcome_keys(output, &result->outcome);
+    emit_bool(output, "same_verdict", NULL, same_verdict);
+    emit_bool(output, "same_order", NULL, result->same_order);
+    report_timeline(output, result->observed, true);
+    emit_object_end(output);
+    output->text = text;
+}
+
+void report_live_result(struct output *output, const struct live_result *result, const struct comparison *comparison)
 {
     static const struct table_column columns[] = {
         {.title = " "}, {.title = "QP"}, {.title = "I/O STALL"}, {.title = "APPLICATION"}};
+    const struct outcome *predicted = &result->verdict.outcomes[PACE_TYPICAL];
     bool same_verdict = predicted->survives == result->outcome.survives &&
                         predicted->application_error == result->outcome.application_error &&
                         predicted->still_waiting == result->outcome.still_waiting;
+    emit_both_runs(output, result, same_verdict);
     report_substitutions(output, result->asked);
     emit_gap(output);
     emit_text(output, same_verdict && result->same_order ? STYLE_GOOD : STYLE_BAD,
@@ -116,14 +133,6 @@ void report_live_result(struct output *output, const struct outcome *predicted, 
     add_outcome(table, "Observed", &result->outcome);
     table_finish(table);
     report_rows(output, comparison, "OBSERVED");
-
-    emit_object_begin(output, "observed");
-    report_outcome_keys(output, &result->outcome);
-    emit_bool(output, "same_verdict", NULL, same_verdict);
-    emit_bool(output, "same_order", NULL, result->same_order);
-    if (!output->text)
-        report_timeline(output, result->observed, true);
-    emit_object_end(output);
 }
 
 /* The anchor's own clock, `lead` seconds back. */

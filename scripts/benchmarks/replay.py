@@ -29,5 +29,5 @@ def run(program: Path, scratch: Path) -> list[Row]:
                         f"time to failure {min(errors):+.1%} to {max(errors):+.1%} off the prediction; "
                         f"order and verdict match in {matches}",
                         f"within {TOLERANCE:.0%}; all",
-                        max(map(abs, errors)) <= TOLERANCE and matches == len(GRID)))
+                        max(abs(error) for error in errors) <= TOLERANCE and matches == len(GRID)))
     return rows

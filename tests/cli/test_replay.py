@@ -196,7 +196,8 @@ def test_every_bundled_scenario_prints_back_and_answers_on_the_first_screen(rdma
 
 
 def test_a_version_1_file_with_its_liberties(rdmadiag):
-    text = "\ufeff# mine\r\n" + HEADER + "\nprovider = rxe # why\r\n\ttimeout=16\nfault silent at 5 for 0.1 times 2 every 3"
+    text = ("\ufeff# mine\r\n" + HEADER + "\nprovider = rxe # why\r\n\ttimeout=16\n"
+            "fault silent at 5 for 0.1 times 2 every 3")
     report = rdmadiag.json("replay", "-", "--retry", 4, stdin=text)
     assert (settings(report)["timeout"], settings(report)["retry"]) == (16, 4)
     assert [event["uptime"] for event in report["timeline"] if event["kind"] == "link"] == approx([0, 0.1, 3, 3.1])
@@ -242,6 +243,12 @@ def test_the_size_limit_is_one_mebibyte(rdmadiag, tmp_path):
     (["--pause"], "shell"), (["--ulp=nfs", "--fault=no-receive"], "credit")])
 def test_bad_usage(rdmadiag, words, message):
     assert message in rdmadiag.run("replay", *words, status=2).stderr
+
+
+def test_the_web_page_holds_the_timeline(rdmadiag, tmp_path):
+    rdmadiag.run("replay", "retry-exceeded", "--html", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "RETRY_EXC_ERR" in page and "timeout=19" in page
 
 
 def test_a_title_cannot_drive_the_terminal(rdmadiag):

@@ -142,7 +142,7 @@ def test_live_says_what_it_lacks(guest, name, lack):
 
 def test_live_leaves_the_host_as_it_was(guest):
     assert guest["interfaces-after-errors"].stdout.split() == ["lo"]
-    assert "interrupted\nstatus 2" in guest["interrupted"].stdout
+    assert "interrupted; the scratch devices are removed\nstatus 2" in guest["interrupted"].stdout
     assert "192.0.2.9" in guest["host-before"].stdout
     assert guest["host-before"].stdout == guest["host-interrupted"].stdout == guest["host-after"].stdout
 
