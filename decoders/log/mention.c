@@ -39,9 +39,24 @@ static bool ends_like_statement(const char *code)
     if (strstr(code, " << ") || text_starts(code, "return ") || text_starts(code, "throw ") ||
         text_starts(code, "enum "))
         return true;
-    if (text_starts(code + strcspn(code, " "), " = "))
+    if (code[length - 2] == '"' || text_starts(code + strcspn(code, " "), " = ") || strstr(code, " = IB"))
         return true;
     return code[length - 2] == ')' && (strchr(code, '"') || strstr(code, " = "));
+}
+
+/* pr_err("failed ..., also where the line was cut at the string's \n; but not RuntimeError("... or open("x") failed. */
+static bool opens_call_with_string(const char *code)
+{
+    const char *at = code;
+    unsigned depth = 1;
+
+    while (isalnum((unsigned char)*at) || *at == '_')
+        at++;
+    if (at == code || *at != '(' || (isupper((unsigned char)code[0]) && islower((unsigned char)code[1])))
+        return false;
+    for (at++; *at && *at != '"' && depth > 0; at++)
+        depth = depth + (*at == '(') - (*at == ')');
+    return depth > 0 && *at == '"' && !strstr(at, "\") ");
 }
 
 bool mention_is_source_code(const char *message)
@@ -54,9 +69,10 @@ bool mention_is_source_code(const char *message)
     /* Past the marks of a diff and the line numbers of a listing. */
     const char *code = message + strspn(message, "+-|: 0123456789");
 
-    if (starts_with_any(code, openers, ARRAY_SIZE(openers)) || strstr(code, "; /* ") || strstr(code, "; // "))
+    if (starts_with_any(code, openers, ARRAY_SIZE(openers)) || strstr(code, "; /* ") || strstr(code, "; // ") ||
+        strstr(code, " << \"") || strstr(code, "] = \""))
         return true;
-    return ends_like_statement(code) || (strchr(code, '"') && has_conversion(code));
+    return ends_like_statement(code) || opens_call_with_string(code) || (strchr(code, '"') && has_conversion(code));
 }
 
 static unsigned word_score(const char *word)
@@ -102,7 +118,8 @@ static unsigned score_words(const char *text)
 
 unsigned mention_prose_score(const char *message)
 {
-    static const char *const headings[] = {"Subject:", "Re:", "RE:", "Title:", "[PATCH", "Fixes:", "## ", "### ", "* "};
+    static const char *const headings[] = {
+        "Subject:", "Re:", "RE:", "Title:", "[PATCH", "Fixes:", "## ", "### ", ".B ", ".IP ", ".TH ", "* "};
     unsigned score = score_words(message);
 
     if (starts_with_any(message + strspn(message, " "), headings, ARRAY_SIZE(headings)))

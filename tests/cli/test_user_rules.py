@@ -222,6 +222,9 @@ OTHER_PROGRAMS = [
     ("@ 0> snd status=12 opcode=0 dst_node=1 dst_qp=0", completion(12)),
     ("ibv_poll_cq returned wc with status 12", completion(12)),
     ("wc status: 12", completion(12)),
+    ("[3] wc[0] status 12 wc[i].opcode 0", completion(12)),
+    ("app: Rank 0:3: MPI_Test: ibv_poll_cq(): bad status 12", completion(12)),
+    ("app: Rank 0:3: MPI_Test: error message: transport retry exceeded error", completion(12)),
     ("Completion with status 0xc was found", completion(12)),
     ("cq_readerr 5 (Input/output error), provider errno: 10 (remote access error)", completion(10)),
     ("IBV_WC_WR_FLUSH_ERR: wr_id 3", completion(5)),
@@ -278,6 +281,14 @@ NO_REPORTS = [
     "Completion with status 1: job done",
     "ibv_modify_qp returned 0, error 0",
     "wc.status = 0",
+    "verbs: Add IBV_EVENT_WQ_FATAL to async events",
+    "nvmf: log errno if rdma_accept() fails",
+    "Fix memory leak on ibv_fork_init() error path",
+    "an incorrect key, resulting in a local protection error",
+    "RDMA_CM_EVENT_ADDR_ERROR",
+    '\tverbs_err(verbs_get_ctx(context), "Failed to allocate PD\\n");',
+    '    PLOG(ERROR) << "Failed to create QP on device "',
+    "\t{ MY_WC_STAG_ERR, IBV_WC_REM_ACCESS_ERR },",
 ]
 
 HEALTHY_RUNS = {

@@ -48,5 +48,5 @@ const struct log_rule_set dpdk_rules = {
     .name = "dpdk",
     LOG_RULES(rules),
     .fields = "library=dpdk",
-    .source = "DPDK/dpdk 19.11 and 26.07, drivers/common/mlx5 and drivers/net/mlx5",
+    .source = "DPDK/dpdk 19.11 and 26.11-rc0, drivers/common/mlx5 and drivers/net/mlx5",
 };

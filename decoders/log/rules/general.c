@@ -60,6 +60,13 @@ bool is_only_mention(const struct rule_match *match)
     return score >= (before && strchr(":=[", before) ? SCORE_AS_VALUE : SCORE_AMONG_WORDS);
 }
 
+static char *lower_case(char *text)
+{
+    for (char *letter = text; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return text;
+}
+
 bool follows_plain_word(const struct rule_match *match)
 {
     static const char report_words[] = "status error err code event evt type got received unexpected unhandled failed "
@@ -74,10 +81,35 @@ bool follows_plain_word(const struct rule_match *match)
     if (first > match->line->message && first[-1] != ' ')
         return false;
 
-    char *word = arena_strndup(match->arena, first, (size_t)(last - first) + 1);
-    for (char *letter = word; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    return !text_in_words(word, report_words);
+    return !text_in_words(lower_case(arena_strndup(match->arena, first, (size_t)(last - first) + 1)), report_words);
+}
+
+/* The message in lower case, with its constants blanked out. */
+static char *without_constants(const struct rule_match *match)
+{
+    char *text = arena_strdup(match->arena, match->line->message);
+
+    for (char *word = text; *word; word++) {
+        size_t length = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+
+        if (length > 1 && memchr(word, '_', length) && (word == text || !is_word_character(word[-1])))
+            memset(word, ' ', length);
+    }
+    return lower_case(text);
+}
+
+bool has_other_word(const struct rule_match *match, const char *stems)
+{
+    const char *text = without_constants(match);
+
+    for (const char *stem = stems; *stem; stem += strspn(stem, " ")) {
+        size_t length = strcspn(stem, " ");
+
+        if (memmem(text, strlen(text), stem, length))
+            return true;
+        stem += length;
+    }
+    return false;
 }
 
 bool is_compared(const struct rule_match *match)

@@ -15,6 +15,8 @@ bool line_is_stamped(const struct log_line *line);
 bool is_only_mention(const struct rule_match *match);
 /* Whether a word that no report would put there comes before the match, in an unstamped line: "Add IBV_WC_TM_ERR". */
 bool follows_plain_word(const struct rule_match *match);
+/* Whether any word but a constant such as IBV_WC_TM_ERR holds one of the space-separated, lower-case `stems`. */
+bool has_other_word(const struct rule_match *match, const char *stems);
 /* Whether the match is an operand of == or !=, as in a failed assertion. */
 bool is_compared(const struct rule_match *match);
 /* Whether no word comes before the match, as in an enum or a table of codes. */

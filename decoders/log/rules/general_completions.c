@@ -1,6 +1,4 @@
 /* Failed completions as any program may print them. Tried only on lines that no other rule knows. */
-#include <string.h>
-
 #include "base/text.h"
 #include "decoders/log/rules/general.h"
 #include "vendor_tables/statuses.h"
@@ -12,7 +10,8 @@
 #define DISTINCT_TEXT \
     "{0:={|transport retry counter exceeded|RNR retry counter exceeded|work request flushed error|WR flushed|" \
     "local protection error|local length error|local QP operation error|remote invalid request error|" \
-    "remote invalid RD request|memory management operation error|memory bind operation error}}"
+    "remote invalid RD request|memory management operation error|memory bind operation error|" \
+    "transport retry {|count exceeded|exceeded}{wc_status=12}|RNR retry {|count exceeded|exceeded}{wc_status=13}}}"
 /* Other software says these too. */
 #define COMMON_TEXT \
     "{0:={|remote access error|remote operation error|local access error|bad response error|response timeout error}}"
@@ -20,19 +19,6 @@
     "{|rdma|ibv_|verbs|infiniband|completion|work request|cqe|cq |cq:|wc |wc.|wc_|wc-|wc[|wc:|wr_id|qp|vendor|mlx|" \
     "ib |prov_err}"
 #define VENDOR_LABEL "{|vendor_err|vendor err|vend_err|vendor code|vendor syndrome|vendor_syndrome|vendorErr}"
-
-/* The message with the match cut out: whatever makes it a report must be there. */
-static bool has_report_word(const struct rule_match *match)
-{
-    static const char *const words[] = {"fail", "err", "status", "complet", "cqe", "poll", "got ", "wc", "qp"};
-    const char *text = match->line->text;
-    const char *others = arena_printf(match->arena, "%.*s %s", (int)(match->start - text), text, match->end);
-
-    for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-        if (strcasestr(others, words[i]))
-            return true;
-    return false;
-}
 
 static bool take_status(struct rule_match *match, const struct code *status)
 {
@@ -49,7 +35,8 @@ static bool judge_name(struct rule_match *match)
     if (match->event.vendor_err.known || match->event.qpn.known || line_is_stamped(match->line) ||
         line_has(match->line, "wr_id" IS "{:d}"))
         return true;
-    return !is_list_entry(match) && !follows_plain_word(match) && has_report_word(match);
+    return !is_list_entry(match) && !follows_plain_word(match) &&
+           has_other_word(match, "fail err status complet cqe poll got wc qp");
 }
 
 static bool names_failed_status(const struct log_line *line)
@@ -67,10 +54,11 @@ static bool names_failed_status(const struct log_line *line)
 
 static bool judge_text(struct rule_match *match)
 {
+    const struct code *status = match->event.wc_status.known ? code_find(&wc_statuses, match->event.wc_status.value)
+                                                             : code_find_text(&wc_statuses, match->strings[0]);
     struct rule_match bare;
 
-    if (names_failed_status(match->line) || follows_plain_word(match) ||
-        !take_status(match, code_find_text(&wc_statuses, match->strings[0])))
+    if (names_failed_status(match->line) || !take_status(match, status))
         return false;
     /* TensorFlow's verbs transport and its many copies go on with the status, wr_id and vendor_err, unlabelled. */
     if (log_line_match(match->line, match->end, "{0:d} {:d} {1:d}", &bare) && bare.start == match->end + 1 &&
@@ -183,9 +171,9 @@ static const struct log_rule rules[] = {
      .sample = "got bad completion with status: 0xc, vendor syndrome: 0x81",
      .near_miss = "tpm: status 4, vendor code 17"},
     {.id = "general.status-number",
-     .template = "{|wc_status|wc status|wc.status|wc->status|].status|wc error|for wr_id|snd status|rcv "
-                 "status|ibv_poll_cq|completion|completed with|cqe error|cqe status|cqe with error|cq error|work "
-                 "request}{:rest}",
+     .template = "{|wc_status|wc status|wc.status|wc->status|].status|wc[{:d}] status|wc error|for wr_id|snd "
+                 "status|rcv status|ibv_poll_cq|completion|completed with|cqe error|cqe status|cqe with error|cq "
+                 "error|work request}{:rest}",
      .kind = EVENT_COMPLETION,
      .fallback = true,
      .fix_up = judge_completion_words,

@@ -28,8 +28,7 @@ static bool is_reported(const struct rule_match *match)
         return line_has(match->line, " {|status|error}" IS "{:d}");
     if (follows_plain_word(match))
         return false;
-    return line_has(match->line,
-                    "{|event |event:|event=|event(|event_type|evt|async|got |receiv|unexpected|error|fail}");
+    return has_other_word(match, "event evt async got receiv unexpected error fail");
 }
 
 static bool add_async_details(struct rule_match *match)

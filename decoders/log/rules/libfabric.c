@@ -94,5 +94,5 @@ const struct log_rule_set libfabric_rules = {
     .name = "libfabric",
     LOG_RULES(rules),
     .fields = "library=libfabric",
-    .source = "ofiwg/libfabric 1.7 to 2.4, prov/{verbs,rxm,efa,psm3}",
+    .source = "ofiwg/libfabric 1.7 to 2.6, prov/{verbs,rxm,efa,psm3}",
 };

@@ -277,6 +277,6 @@ const struct log_rule_set lustre_rules = {
     .name = "lustre",
     LOG_RULES(rules),
     .fields = "ulp=lustre",
-    .source = "lustre/lustre-release 1.6 to 2.17, lnet/klnds/o2iblnd",
+    .source = "lustre/lustre-release 2008 to 2.17, lnet/klnds/o2iblnd",
     LOG_MARKERS("(o2iblnd{:any}:kiblnd_"),
 };

@@ -4,10 +4,10 @@
 
 #define STATUS "non-zero status: "
 
-/* NVSHMEM's own codes end at 7, NVSHMEMX_ERROR_INTERNAL; no verb fails with an errno that low. */
+/* 7 is NVSHMEMX_ERROR_INTERNAL, from another rank's line that got in between; -1 is only a return value. */
 static bool drop_own_code(struct rule_match *match)
 {
-    if (match->event.error_number.value <= 7)
+    if (opt_is(match->event.error_number, 7) || opt_is(match->event.error_number, 1))
         match->event.error_number = (struct opt_int){0};
     return true;
 }

@@ -149,6 +149,6 @@ const struct log_rule_set rdma_core_rules = {
     .name = "rdma-core",
     LOG_RULES(rules),
     .fields = "library=rdma-core",
-    .source = "rdma-core 22 to 64: libibverbs, librdmacm and providers",
+    .source = "rdma-core 22 and 64: libibverbs, librdmacm and providers",
     LOG_MARKERS("libibverbs: {|Warning|Fatal}", "librdmacm: {|Warning|Fatal}"),
 };

@@ -155,7 +155,7 @@ static const struct log_rule rules[] = {
                "being removed.",
      .near_miss = "rdma.c:3000:nvmf_rdma_listen: *NOTICE*: Port 192.0.2.8:4420 on device mlx5_0 is back"},
     {.id = "spdk.queue-too-deep",
-     .template = "{|RDMA CQE requirement ({:d}) exceeds device max_cqe|iWARP doesn't support CQ resize}",
+     .template = "{|RDMA CQE requirement ({:d}) exceeds device max_cqe|iWARP doesn't support CQ resize. Current}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_BAD_SETTING,
      .meaning = "the queues asked for need a larger completion queue than the adapter gives",

@@ -163,7 +163,7 @@ const struct log_rule_set ucx_rules = {
     .name = "ucx",
     LOG_RULES(rules),
     .fields = "library=ucx",
-    .source = "openucx/ucx 2016 to 1.20, src/uct/ib",
+    .source = "openucx/ucx 2016 to 2026, src/uct/ib",
     LOG_MARKERS("ib_{:name}.c:{:d} UCX {|ERROR|WARN}", "rc_{:name}.c:{:d} UCX {|ERROR|WARN}",
                 "rdmacm_{:name}.c:{:d} UCX {|ERROR|WARN}"),
 };
