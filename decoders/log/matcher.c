@@ -96,15 +96,22 @@ static size_t squeeze(char *to, const char *from, size_t length)
     return count;
 }
 
+/* Looks a little past the end, which can only make it cautious. */
+static bool has_hiding_blanks(const char *text, size_t length)
+{
+    enum { STRETCH = 48 };
+    uint8_t found = 0;
+    for (const char *end = text + length; text < end; text += STRETCH)
+        for (size_t i = 0; i < STRETCH; i++)
+            found |= starts_hiding_blanks(text + i);
+    return found;
+}
+
 void matcher_find_candidates(struct log_matcher *matcher)
 {
     const char *text = matcher->folded;
     size_t length = matcher->subject.length;
-    byte_vector hiding = {0};
-    /* What lies past the end can only make this cautious. */
-    for (size_t at = 0; at < length; at += sizeof(hiding))
-        hiding |= hiding_blanks(text + at);
-    if (vector_any(hiding)) {
+    if (has_hiding_blanks(text, length)) {
         char *squeezed = matcher->folded + matcher->capacity;
         length = squeeze(squeezed, text, length);
         text = squeezed;

@@ -4,6 +4,12 @@
 
 #include "decoders/log/clean.h"
 
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define FOR_WIDE_VECTORS_TOO __attribute__((target_clones("avx2", "default")))
+#else
+#define FOR_WIDE_VECTORS_TOO
+#endif
+
 /* Small enough to stay in the processor's cache from the read to the last look. */
 enum { BLOCK_SIZE = 128 << 10 };
 
@@ -37,43 +43,34 @@ static void pass_line(struct reader *reader, const char *bytes, size_t length)
         interpreter_read_line(reader->interpreter, bytes, length, reader->line_number);
 }
 
-/* The counts together may not pass 255. The multiplication adds all bytes up in the top one. */
-static size_t sum_counts(byte_vector counts)
+static inline bool is_damage(const char *at)
 {
-    return (size_t)((load_word(&counts) + load_word((const char *)&counts + 8)) * 0x0101010101010101 >> 56);
+    return (((uint8_t)(*at - ' ') > '~' - ' ') & (*at != '\n')) | starts_hiding_blanks(at);
 }
 
-static inline byte_vector damage_at(const char *text, byte_vector newlines)
+/* Written so that compilers vectorize it. False, and nothing counted, if there is damage. */
+static inline bool count_stretch(const char *at, size_t size, int64_t *lines)
 {
-    return (unprintable(load_vector(text)) ^ newlines) | hiding_blanks(text);
+    uint8_t newlines = 0;
+    uint8_t damage = 0;
+    for (size_t i = 0; i < size; i++) {
+        newlines += at[i] == '\n';
+        damage |= is_damage(at + i);
+    }
+    *lines += damage ? 0 : newlines;
+    return !damage;
 }
 
 /* Counts the newlines before `end`, or before the first byte that cleaning would change. Returns where it stopped. */
-static const char *count_clean_lines(const char *at, const char *end, int64_t *lines)
+FOR_WIDE_VECTORS_TOO static const char *count_clean_lines(const char *at, const char *end, int64_t *lines)
 {
-    enum { STRETCH = 12 * sizeof(byte_vector) };
-    for (; end - at >= STRETCH; at += STRETCH) {
-        byte_vector counts = {0};
-        byte_vector damage = {0};
-#pragma GCC unroll 12
-        for (size_t i = 0; i < STRETCH; i += sizeof(byte_vector)) {
-            byte_vector newlines = load_vector(at + i) == '\n';
-            counts -= newlines;
-            damage |= damage_at(at + i, newlines);
-        }
-        if (vector_any(damage))
-            break;
-        *lines += (int64_t)sum_counts(counts);
-    }
-    for (; end - at >= (ptrdiff_t)sizeof(byte_vector); at += sizeof(byte_vector)) {
-        byte_vector newlines = load_vector(at) == '\n';
-        if (vector_any(damage_at(at, newlines)))
-            break;
-        *lines += (int64_t)sum_counts(-newlines);
-    }
-    byte_vector damage = damage_at(at, load_vector(at) == '\n');
-    for (size_t i = 0; at < end && !damage[i]; i++, at++)
-        *lines += *at == '\n';
+    enum { LONG_STRETCH = 224, SHORT_STRETCH = 32 };
+    while (end - at >= LONG_STRETCH && count_stretch(at, LONG_STRETCH, lines))
+        at += LONG_STRETCH;
+    while (end - at >= SHORT_STRETCH && count_stretch(at, SHORT_STRETCH, lines))
+        at += SHORT_STRETCH;
+    while (at < end && count_stretch(at, 1, lines))
+        at++;
     return at;
 }
 

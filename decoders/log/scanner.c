@@ -6,13 +6,14 @@
 #include "base/alloc.h"
 
 enum {
-    SHORT_GRAM = 5,
-    LONG_GRAM = 8,
+    GRAM = 5,
     STRIDE = 4,
-    FILTER_BITS = 17,
-    CHAIN_BITS = 16,
+    WINDOW = GRAM + STRIDE - 1,
+    FILTER_BITS = 18,
+    PIECE_BITS = 20,
+    CHAIN_BITS = 15,
     SEEN_BITS = 17,
-    BATCH_SIZE = 256, /* offsets that are filtered before any of them is looked at */
+    BATCH_SIZE = 64, /* offsets that are filtered before any of them is looked at */
     ANY_CHARACTER = 0,
     ORDINARY_WEIGHT = 30,
 };
@@ -34,36 +35,35 @@ static const char ordinary_text[] =
 struct anchor {
     const char *text;
     int length; /* without a last blank */
-    int window; /* where its window begins; -1 if the anchor is shorter than that */
 };
 
-struct gram {
+/* An anchor's window, or a gram of one that is shorter than a window. */
+struct piece {
     uint64_t key;
     uint32_t next; /* in its chain, counting from 1 */
     uint32_t anchor;
-    uint32_t offset; /* in the window */
+    int offset; /* in the anchor; -1 for a gram that begins just before it */
 };
 
 struct scanner {
-    uint8_t any_filter[1 << FILTER_BITS];   /* by the first five characters of every gram */
-    uint8_t short_filter[1 << FILTER_BITS]; /* by short grams */
-    uint8_t long_filter[1 << FILTER_BITS];
+    uint8_t gram_filter[1 << FILTER_BITS];
+    uint64_t piece_filter[(1 << PIECE_BITS) / 64];
     uint32_t chains[1 << CHAIN_BITS];
-    uint8_t seen[1 << SEEN_BITS]; /* how common each gram is in logs */
+    uint8_t seen[1 << SEEN_BITS]; /* how common each gram and window is in logs */
     ARRAY_OF(struct anchor) anchors;
-    ARRAY_OF(struct gram) grams;
+    ARRAY_OF(struct piece) pieces;
 };
 
 /* What tells the cases apart, and the top bit, are dropped. */
 static const uint64_t kept_bits = 0x5f5f5f5f5f5f5f5f;
 
-static inline uint64_t gram_key(const char *text, int length)
+static inline uint64_t key_of(const char *text, int length)
 {
     uint64_t word = load_word(text);
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
     word = __builtin_bswap64(word);
 #endif
-    return word & kept_bits >> 8 * (LONG_GRAM - length);
+    return word & kept_bits >> 8 * (WINDOW - length);
 }
 
 static inline size_t hash(uint64_t key, unsigned bits)
@@ -71,11 +71,29 @@ static inline size_t hash(uint64_t key, unsigned bits)
     return (size_t)(key * 0x9e3779b97f4a7c15 >> (64 - bits));
 }
 
+/* Independent of hash(), so that what gets through the first filter by chance is stopped by the second. */
+static inline size_t second_hash(uint64_t key, unsigned bits)
+{
+    return (size_t)(key * 0xc2b2ae3d27d4eb4f >> (64 - bits));
+}
+
+static inline unsigned may_be_piece(const struct scanner *scanner, const char *text, int length)
+{
+    size_t bit = second_hash(key_of(text, length), PIECE_BITS);
+    return scanner->piece_filter[bit / 64] >> bit % 64 & 1;
+}
+
+/* 0, or 1 and above it a bit for each way: a window began 0 to 3 characters earlier, or this is a short anchor's. */
+static inline unsigned ways_at(const struct scanner *scanner, const char *gram)
+{
+    return scanner->gram_filter[hash(key_of(gram, GRAM), FILTER_BITS)];
+}
+
 static void learn(struct scanner *scanner, const char *text, unsigned weight)
 {
-    for (size_t left = strlen(text); left >= LONG_GRAM; left--, text++) {
-        for (int length = SHORT_GRAM; length <= LONG_GRAM; length += LONG_GRAM - SHORT_GRAM) {
-            uint8_t *seen = &scanner->seen[hash(gram_key(text, length), SEEN_BITS)];
+    for (size_t left = strlen(text); left >= WINDOW; left--, text++) {
+        for (int length = GRAM; length <= WINDOW; length += WINDOW - GRAM) {
+            uint8_t *seen = &scanner->seen[hash(key_of(text, length), SEEN_BITS)];
             *seen = (uint8_t)(*seen + weight < UINT8_MAX ? *seen + weight : UINT8_MAX);
         }
     }
@@ -93,7 +111,7 @@ void scanner_destroy(struct scanner *scanner)
     if (!scanner)
         return;
     free(scanner->anchors.items);
-    free(scanner->grams.items);
+    free(scanner->pieces.items);
     free(scanner);
 }
 
@@ -102,21 +120,16 @@ void scanner_learn(struct scanner *scanner, const char *line)
     learn(scanner, line, 1);
 }
 
-static int gram_length_for(int anchor_length)
-{
-    return anchor_length >= LONG_GRAM + STRIDE - 1 ? LONG_GRAM : SHORT_GRAM;
-}
-
 static unsigned times_seen(const struct scanner *scanner, const char *gram, int length)
 {
-    return scanner->seen[hash(gram_key(gram, length), SEEN_BITS)];
+    return scanner->seen[hash(key_of(gram, length), SEEN_BITS)];
 }
 
 double scanner_anchor_cost(const struct scanner *scanner, const char *anchor, size_t length)
 {
     if (length < ANCHOR_SHORTEST)
         return INFINITY;
-    int gram_length = gram_length_for((int)length);
+    int gram_length = length < WINDOW ? GRAM : WINDOW;
     unsigned rarest = UINT8_MAX;
     for (size_t i = 0; i + (size_t)gram_length <= length; i++) {
         unsigned seen = times_seen(scanner, anchor + i, gram_length);
@@ -128,151 +141,155 @@ double scanner_anchor_cost(const struct scanner *scanner, const char *anchor, si
 
 static int choose_window(const struct scanner *scanner, const char *anchor, int length)
 {
-    int gram_length = gram_length_for(length);
-    unsigned costs[ANCHOR_LONGEST];
-    for (int i = 0; i + gram_length <= length; i++) {
-        /* A gram that other anchors use makes their lines slower too. */
-        bool shared = scanner->chains[hash(gram_key(anchor + i, gram_length), CHAIN_BITS)];
-        costs[i] = 8 * times_seen(scanner, anchor + i, gram_length) + times_seen(scanner, anchor + i, SHORT_GRAM) +
-                   (shared ? 8 : 0);
-    }
-    int best = -1;
+    int best = 0;
     unsigned least = UINT32_MAX;
-    for (int window = 0; window + gram_length + STRIDE - 1 <= length; window++) {
-        unsigned sum = 0;
+    for (int window = 0; window + WINDOW <= length; window++) {
+        /* A window that other anchors use makes their lines slower too. */
+        bool shared = may_be_piece(scanner, anchor + window, WINDOW);
+        unsigned cost = 16 * (times_seen(scanner, anchor + window, WINDOW) + shared);
         for (int i = 0; i < STRIDE; i++)
-            sum += costs[window + i];
-        best = sum < least ? window : best;
-        least = sum < least ? sum : least;
+            cost += times_seen(scanner, anchor + window + i, GRAM);
+        best = cost < least ? window : best;
+        least = cost < least ? cost : least;
     }
     return best;
 }
 
-static void add_gram(struct scanner *scanner, const char *text, int length, uint32_t offset)
+static void add_piece(struct scanner *scanner, const char *text, int length, int offset)
 {
-    uint64_t key = gram_key(text, length);
-    uint32_t *chain = &scanner->chains[hash(key, CHAIN_BITS)];
-    *ARRAY_PUSH(&scanner->grams) = (struct gram){key, *chain, (uint32_t)scanner->anchors.count - 1, offset};
-    *chain = (uint32_t)scanner->grams.count;
-    scanner->any_filter[hash(gram_key(text, SHORT_GRAM), FILTER_BITS)] = 1;
-    (length == SHORT_GRAM ? scanner->short_filter : scanner->long_filter)[hash(key, FILTER_BITS)] = 1;
+    uint64_t key = key_of(text, length);
+    uint32_t *chain = &scanner->chains[second_hash(key, CHAIN_BITS)];
+    *ARRAY_PUSH(&scanner->pieces) = (struct piece){key, *chain, (uint32_t)scanner->anchors.count - 1, offset};
+    *chain = (uint32_t)scanner->pieces.count;
+    size_t bit = second_hash(key, PIECE_BITS);
+    scanner->piece_filter[bit / 64] |= UINT64_C(1) << bit % 64;
+    for (int i = 0; i + GRAM <= length; i++)
+        scanner->gram_filter[hash(key_of(text + i, GRAM), FILTER_BITS)] |= 1 | 2 << (length == GRAM ? STRIDE : i);
 }
 
-/* Adds the gram in every way that it can appear. `blank` is the place of the anchor's last blank in it, if any. */
-static void add_variants(struct scanner *scanner, char gram[LONG_GRAM], int length, int blank, uint32_t offset)
+/* Adds the piece in every way that it can appear. `blank` is the place of the anchor's last blank in it, if any. */
+static void add_variants(struct scanner *scanner, char *piece, int length, int blank, int offset)
 {
-    char *open = memchr(gram, ANY_CHARACTER, (size_t)length);
+    char *open = memchr(piece, ANY_CHARACTER, (size_t)length);
     if (blank >= 0 && blank < length) {
         for (const char *c = last_blank; *c; c++) {
-            gram[blank] = *c;
-            add_variants(scanner, gram, length, -1, offset);
+            piece[blank] = *c;
+            add_variants(scanner, piece, length, -1, offset);
         }
     } else if (open) {
         for (int c = 0; c < 0x80; c++) {
             *open = (char)c;
             if (c & 0x20)
-                add_gram(scanner, gram, length, offset);
+                add_piece(scanner, piece, length, offset);
         }
         *open = ANY_CHARACTER;
     } else {
-        add_gram(scanner, gram, length, offset);
+        add_piece(scanner, piece, length, offset);
     }
 }
 
 void scanner_add(struct scanner *scanner, const char *anchor)
 {
     int length = (int)strlen(anchor);
-    int window = choose_window(scanner, anchor, length);
     bool ends_in_blank = anchor[length - 1] == ' ';
-    *ARRAY_PUSH(&scanner->anchors) = (struct anchor){anchor, length - ends_in_blank, window};
-    for (int offset = 0; offset < STRIDE; offset++) {
-        int start = window + offset;
-        char gram[LONG_GRAM] = {ANY_CHARACTER};
-        memcpy(gram + (start < 0), anchor + start + (start < 0), LONG_GRAM - (start < 0));
-        add_variants(scanner, gram, gram_length_for(length), ends_in_blank ? length - 1 - start : -1, (uint32_t)offset);
+    *ARRAY_PUSH(&scanner->anchors) = (struct anchor){anchor, length - ends_in_blank};
+    bool is_short = length < WINDOW;
+    int first = is_short ? -1 : choose_window(scanner, anchor, length - (ends_in_blank && length > WINDOW));
+    for (int offset = first; offset < first + (is_short ? STRIDE : 1); offset++) {
+        char piece[2 * WINDOW] = {ANY_CHARACTER};
+        memcpy(piece + (offset < 0), anchor + offset + (offset < 0), WINDOW);
+        add_variants(scanner, piece, is_short ? GRAM : WINDOW, ends_in_blank ? length - 1 - offset : -1, offset);
     }
 }
 
-/* Whether the gram at `at` is part of its whole anchor. */
-static bool confirm(const struct scanner *scanner, const struct gram *gram, const char *text, size_t at, size_t length)
+struct scan {
+    const struct scanner *scanner;
+    const char *text;
+    size_t length;
+    const struct anchor_visitor *visitor; /* without one, the scan stops at the first anchor */
+};
+
+/* Whether the piece at `at` is part of its whole anchor. */
+static bool confirm(const struct scan *scan, const struct piece *piece, size_t at)
 {
-    const struct anchor *anchor = &scanner->anchors.items[gram->anchor];
-    ptrdiff_t start = (ptrdiff_t)at - anchor->window - (ptrdiff_t)gram->offset;
-    if (start < 0 || (size_t)(start + anchor->length) > length)
+    const struct anchor *anchor = &scan->scanner->anchors.items[piece->anchor];
+    ptrdiff_t start = (ptrdiff_t)at - piece->offset;
+    if (start < 0 || (size_t)(start + anchor->length) > scan->length)
         return false;
-    text += start;
+    const char *text = scan->text + start;
     int done = 0;
-    for (; done + LONG_GRAM <= anchor->length; done += LONG_GRAM)
+    for (; done + WINDOW <= anchor->length; done += WINDOW)
         if ((load_word(text + done) ^ load_word(anchor->text + done)) & kept_bits)
             return false;
     int left = anchor->length - done;
-    return (!left || gram_key(text + done, left) == gram_key(anchor->text + done, left)) &&
-           (!anchor->text[anchor->length] || strchr(last_blank, text[anchor->length]));
+    char after = text[anchor->length];
+    return (!left || key_of(text + done, left) == key_of(anchor->text + done, left)) &&
+           (!anchor->text[anchor->length] || after == ' ' || strchr(last_blank, after));
 }
 
-/* Both passes are without branches, so that the few offsets that get through cost no wrong guesses. */
-static inline size_t filter(const struct scanner *scanner, const char *text, size_t count,
-                            uint16_t passed[BATCH_SIZE + 1])
+/* Returns whether the scan is to stop here. */
+static bool follow_chain(const struct scan *scan, size_t at, int length)
 {
-    size_t first_count = 0;
-#pragma GCC unroll 8
-    for (size_t at = 0; at < count * STRIDE; at += STRIDE) {
-        passed[first_count] = (uint16_t)at;
-        first_count += scanner->any_filter[hash(gram_key(text + at, SHORT_GRAM), FILTER_BITS)];
-    }
-    size_t second_count = 0;
-    for (size_t i = 0; i < first_count; i++) {
-        const char *gram = text + passed[i];
-        passed[second_count] = passed[i];
-        second_count += scanner->short_filter[hash(gram_key(gram, SHORT_GRAM), FILTER_BITS)] |
-                        scanner->long_filter[hash(gram_key(gram, LONG_GRAM), FILTER_BITS)];
-    }
-    return second_count;
-}
-
-/* Without a visitor, answers whether any anchor has this gram here. */
-static inline bool follow_chain(const struct scanner *scanner, const char *text, size_t at, size_t length,
-                                int gram_length, const struct anchor_visitor *visitor)
-{
-    uint64_t key = gram_key(text + at, gram_length);
-    if (!(gram_length == SHORT_GRAM ? scanner->short_filter : scanner->long_filter)[hash(key, FILTER_BITS)])
-        return false;
-    for (uint32_t link = scanner->chains[hash(key, CHAIN_BITS)]; link;) {
-        const struct gram *gram = &scanner->grams.items[link - 1];
-        link = gram->next;
-        if (gram->key != key || !confirm(scanner, gram, text, at, length))
+    const struct scanner *scanner = scan->scanner;
+    uint64_t key = key_of(scan->text + at, length);
+    for (uint32_t link = scanner->chains[second_hash(key, CHAIN_BITS)]; link;) {
+        const struct piece *piece = &scanner->pieces.items[link - 1];
+        link = piece->next;
+        if (piece->key != key || !confirm(scan, piece, at))
             continue;
-        if (!visitor)
+        if (!scan->visitor)
             return true;
-        visitor->found(visitor->context, gram->anchor);
+        scan->visitor->found(scan->visitor->context, piece->anchor);
     }
     return false;
 }
 
-static const char *scan(const struct scanner *scanner, const char *text, const char *end,
-                        const struct anchor_visitor *visitor)
+/* A bit for each of `count` offsets whose gram may be in an anchor. The masks stay in registers, and nothing branches.
+ */
+static inline uint64_t filter_grams(const struct scanner *scanner, const char *text, size_t count)
 {
-    size_t length = (size_t)(end - text);
-    for (size_t base = 0; base < length; base += BATCH_SIZE * STRIDE) {
-        uint16_t passed[BATCH_SIZE + 1];
-        size_t left = (length - base + STRIDE - 1) / STRIDE;
-        size_t count = filter(scanner, text + base, left < BATCH_SIZE ? left : BATCH_SIZE, passed);
-        for (size_t i = 0; i < count; i++) {
-            size_t at = base + passed[i];
-            if (follow_chain(scanner, text, at, length, LONG_GRAM, visitor) ||
-                follow_chain(scanner, text, at, length, SHORT_GRAM, visitor))
-                return text + at + 1;
+    enum { GROUP = 8 };
+    uint64_t passed = 0;
+    for (size_t first = 0; first < count; first += GROUP) {
+        uint64_t group = 0;
+#pragma GCC unroll 8
+        for (size_t i = GROUP; i-- > 0;)
+            group = 2 * group + (ways_at(scanner, text + (first + i) * STRIDE) & 1);
+        passed |= group << first;
+    }
+    return passed & UINT64_MAX >> (BATCH_SIZE - count);
+}
+
+/* Returns a place in the anchor at which it stopped, or the length. */
+static size_t run_scan(const struct scan *scan)
+{
+    const struct scanner *scanner = scan->scanner;
+    /* The offsets are 3, 7, 11 ..., so that no window begins before the text. A short anchor's may. */
+    if (may_be_piece(scanner, scan->text, GRAM) && follow_chain(scan, 0, GRAM))
+        return 1;
+    for (size_t base = STRIDE - 1; base < scan->length; base += BATCH_SIZE * STRIDE) {
+        size_t left = (scan->length - base + STRIDE - 1) / STRIDE;
+        uint64_t passed = filter_grams(scanner, scan->text + base, left < BATCH_SIZE ? left : BATCH_SIZE);
+        for (; passed; passed &= passed - 1) {
+            size_t at = base + (size_t)__builtin_ctzll(passed) * STRIDE;
+            for (unsigned ways = ways_at(scanner, scan->text + at) >> 1; ways; ways &= ways - 1) {
+                size_t way = (size_t)__builtin_ctz(ways);
+                int length = way < STRIDE ? WINDOW : GRAM;
+                size_t start = at - way % STRIDE;
+                if (may_be_piece(scanner, scan->text + start, length) && follow_chain(scan, start, length))
+                    return at + 1;
+            }
         }
     }
-    return end;
+    return scan->length;
 }
 
 const char *scanner_find(const struct scanner *scanner, const char *text, const char *end)
 {
-    return scan(scanner, text, end, NULL);
+    return text + run_scan(&(struct scan){scanner, text, (size_t)(end - text)});
 }
 
 void scanner_find_all(const struct scanner *scanner, const char *text, const char *end, struct anchor_visitor visitor)
 {
-    scan(scanner, text, end, &visitor);
+    run_scan(&(struct scan){scanner, text, (size_t)(end - text), &visitor});
 }

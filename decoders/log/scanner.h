@@ -1,9 +1,8 @@
 /*
  * Finds many short texts ("anchors") at once, ignoring case.
  *
- * Each anchor lends one window, three characters longer than a gram. Wherever the anchor stands, one
- * of the window's four grams begins at a multiple of four, so only those offsets are looked up.
- * A gram has eight characters, or five for an anchor too short for that.
+ * Each anchor lends one window of eight characters. Wherever the anchor stands, one of the window's
+ * four grams of five characters begins at a fourth offset, so only those offsets are looked up.
  */
 #pragma once
 
@@ -17,15 +16,13 @@ enum { ANCHOR_SHORTEST = 6, ANCHOR_LONGEST = 40 };
  */
 static inline bool may_be_padded(char c)
 {
-    return c >= '1' && c <= '9';
+    return (unsigned char)(c - '1') < 9;
 }
 
-/* Marks where such a run ends. Reads two bytes past the vector. */
-static inline byte_vector hiding_blanks(const char *text)
+/* Whether the last two blanks of such a run are here. Without branches, so that loops over it vectorize. */
+static inline bool starts_hiding_blanks(const char *text)
 {
-    byte_vector third = load_vector(text + 2);
-    return (load_vector(text) == ' ') & (load_vector(text + 1) == ' ') & (third > ' ') &
-           ((third < '1') | (third > '9'));
+    return (text[0] == ' ') & (text[1] == ' ') & ((signed char)text[2] > ' ') & !may_be_padded(text[2]);
 }
 
 struct scanner *scanner_create(void);

@@ -21,6 +21,7 @@ struct run {
     size_t starts[MOST_PIECES]; /* in the joined text */
     size_t alone[MOST_PIECES];  /* the most literal text that a rule matches in the line by itself */
     bool known[MOST_PIECES];    /* a specific rule does */
+    bool spoils_first;          /* the first line matches by itself, but not with the others after it */
 };
 
 void unwrapper_deinit(struct unwrapper *unwrapper)
@@ -49,11 +50,19 @@ static bool is_dump_row(const char *text)
     return skip_hex(text) == text + 8 && (text[8] == ':' || strspn(text, "0123456789abcdef ") >= 35);
 }
 
+/* " SUBSYSTEM=pci", after a record of /dev/kmsg */
+static bool is_kmsg_property(const char *text)
+{
+    return text[0] == ' ' && is_upper(text[1]) && *skip_name(text + 1) == '=' && !*skip_word(text + 1);
+}
+
 static bool may_continue(const struct unwrap_line *first, const struct unwrap_line *line,
                          const struct unwrap_line *next)
 {
     if (next->prefixed || (next->names_device && !first->prefixed) || !*skip_blanks(body_of(next)) ||
         !*skip_blanks(body_of(line)))
+        return false;
+    if (is_kmsg_property(body_of(next)))
         return false;
     if (is_dump_row(body_of(next)) && !line->is_only_prefix)
         return false;
@@ -173,8 +182,11 @@ static size_t try_joining(struct unwrapper *unwrapper, struct run *run, size_t s
     find_spans(unwrapper, unwrapper->joined.bytes, unwrapper->joined.length);
     const struct log_matcher *matcher = &unwrapper->interpreter->evaluator.matcher;
     size_t gain = 0;
-    for (size_t i = 0; i < matcher->spans.count; i++)
+    run->spoils_first = run->known[0];
+    for (size_t i = 0; i < matcher->spans.count; i++) {
         gain += weigh_span(run, &matcher->spans.items[i]);
+        run->spoils_first &= matcher->spans.items[i].start >= run->starts[1];
+    }
     return gain;
 }
 
@@ -186,7 +198,7 @@ static void join_by_layout(struct run *run)
     bool ends_in_prefix = first->names_device && !known && first->text.bytes[first->text.length - 1] == ':';
     for (size_t i = 1; (first->prefixed || ends_in_prefix) && i < run->count; i++) {
         bool has_tag = skip_prefix(skip_name(body_of(&run->lines[i])), ": ") && !first->from_kernel;
-        bool stands_alone = run->known[i] && (known || has_tag);
+        bool stands_alone = run->spoils_first || (run->known[i] && (known || has_tag));
         run->joined[i] |= (run->full[i] && !stands_alone) || (i == 1 && first->is_only_prefix && first->from_kernel);
         if (!run->joined[i])
             break;

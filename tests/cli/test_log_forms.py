@@ -141,6 +141,13 @@ def test_wrapped_lines(rdmadiag, width, prefix):
     check(rdmadiag.events(anywhere), PREFIXES[prefix])
 
 
+def test_what_follows_a_full_line_is_not_always_its_rest(rdmadiag):
+    line = "6,431,11197441,-,caller=T1234567;infiniband rxe0_with_a_long_name: set down\n"
+    for after in (" SUBSYSTEM=infiniband\n DEVICE=+infiniband:rxe0\n", "Has anyone seen this?\n"):
+        [event] = rdmadiag.events(line + after)
+        assert event["text"] == line.strip()
+
+
 def test_a_long_wrapped_log(rdmadiag):
     wrapped = "".join(textwrap.fill(line, 72) + "\n" for line in log().splitlines())
     check(rdmadiag.events(wrapped * 400), UP, EVENTS * 400)

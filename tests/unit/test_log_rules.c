@@ -96,6 +96,23 @@ static bool is_described(uint32_t index, const struct log_rule *rule)
     return !rule->collector || rule->collector->match || fault(rule, "names a collector without match()", "");
 }
 
+/* Each line that holds an anchor is parsed, so one such word would slow down every log. */
+static bool has_rare_anchors(uint32_t index, const struct log_rule *rule)
+{
+    static const char ordinary[] = "session opened for user: error: connection failed, status timed out; timeout "
+                                   "warning: cannot start service: request completed with invalid address";
+    const struct anchor_set *anchors = &table.rules.items[index].anchors;
+    for (size_t i = 0; i < anchors->count; i++)
+        if (strlen(anchors->texts[i]) < 10 && strstr(ordinary, anchors->texts[i]))
+            return fault(rule, "needs more literal text, since its best anchor is a common word: ", anchors->texts[i]);
+    return true;
+}
+
+TEST(no_anchor_is_a_common_word)
+{
+    check_each_rule(has_rare_anchors);
+}
+
 TEST(each_rule_wins_its_sample)
 {
     check_each_rule(wins_its_sample);
@@ -124,6 +141,7 @@ int main(void)
         cmocka_unit_test(each_rule_wins_its_sample),
         cmocka_unit_test(no_rule_matches_its_near_miss),
         cmocka_unit_test(each_rule_is_described),
+        cmocka_unit_test(no_anchor_is_a_common_word),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     matcher_deinit(&matcher);
