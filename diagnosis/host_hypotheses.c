@@ -2,7 +2,7 @@
 #include "diagnosis/hypothesis.h"
 
 #define COMMAND_TIMED_OUT .symptoms = SYMPTOM(COMMAND_TIMEOUT)
-#define BUS_FAILED .symptoms = SYMPTOM(PCIE_UNCORRECTED) | SYMPTOM(ADAPTER_GONE)
+#define BUS_FAILED .symptoms = (SYMPTOM(PCIE_UNCORRECTED) | SYMPTOM(ADAPTER_GONE))
 
 const struct hypothesis host_hypotheses[] = {
     {

@@ -71,7 +71,7 @@ extern const struct hypothesis host_hypotheses[];
 extern const struct hypothesis setup_hypotheses[];
 
 /* Patterns that several hypotheses share. */
-#define RETRIES_EXCEEDED .statuses = STATUS(RETRY_EXC_ERR) | STATUS(RESP_TIMEOUT_ERR)
+#define RETRIES_EXCEEDED .statuses = (STATUS(RETRY_EXC_ERR) | STATUS(RESP_TIMEOUT_ERR))
 #define TIMED_OUT .symptoms = SYMPTOM(TIMEOUT)
 #define CONNECTION_LOST \
     .statuses = STATUS(WR_FLUSH_ERR), .events = "DISCONNECTED", \
@@ -79,7 +79,7 @@ extern const struct hypothesis setup_hypotheses[];
 #define CANNOT_CONNECT .symptoms = SYMPTOM(CONNECT_FAILED), .events = "UNREACHABLE CONNECT_ERROR"
 #define CANNOT_RESOLVE .symptoms = SYMPTOM(ADDRESS_UNRESOLVED), .events = "ADDR_ERROR ROUTE_ERROR"
 #define REJECTED .symptoms = SYMPTOM(REJECTED), .events = "REJECTED"
-#define LINK_LOST .link_down = true, .symptoms = SYMPTOM(CABLE_UNPLUGGED) | SYMPTOM(CABLE_FAULT)
+#define LINK_LOST .link_down = true, .symptoms = (SYMPTOM(CABLE_UNPLUGGED) | SYMPTOM(CABLE_FAULT))
 #define ADAPTER_FAILED .symptoms = SYMPTOM(ADAPTER_FATAL), .events = "DEVICE_FATAL", .statuses = STATUS(FATAL_ERR)
 
 #define SOURCE_POLL_CQ "http://www.rdmamojo.com/2013/02/15/ibv_poll_cq/"

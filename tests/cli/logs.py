@@ -44,7 +44,7 @@ def stamped(seconds, line, host="alpha", tag="kernel"):
 
 def syslog(*entries, host="alpha"):
     """Each entry is (seconds from START, line)."""
-    return "".join(stamped(seconds, line, host, "job[700]" if "NCCL" in line else "kernel") for seconds, line in entries)
+    return "".join(stamped(at, line, host, "job[700]" if "NCCL" in line else "kernel") for at, line in entries)
 
 
 def dmesg(*entries):

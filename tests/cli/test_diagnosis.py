@@ -15,7 +15,8 @@ def only(incidents):
 
 
 @pytest.mark.parametrize("before, expected", [
-    (PORT_DOWN, "link"), (OOM_KILL, "peer"), (SEGFAULT, "peer"), (nccl_async("alpha", "P_Key change"), "configuration")])
+    (PORT_DOWN, "link"), (OOM_KILL, "peer"), (SEGFAULT, "peer"),
+    (nccl_async("alpha", "P_Key change"), "configuration")])
 def test_the_same_status_follows_the_evidence(rdmadiag, before, expected):
     cause = only(rdmadiag.incidents(syslog((0, before), (20, LOST_PEER))))["causes"][0]
     assert (cause["class"], cause["confidence"]) == (expected, "likely")
@@ -69,7 +70,8 @@ def test_flapping_is_told_from_one_loss(rdmadiag):
 
 def test_status_6_after_flush_and_reconnect_is_a_stale_region(rdmadiag):
     bind = (1030, nvme_failed(6, "LOCAL_INV"))
-    after = rdmadiag.incidents(dmesg((1000, nvme_failed(5, "LOCAL_INV")), (1001, RECONNECTING), (1011, RECONNECTED), bind))
+    flush = (1000, nvme_failed(5, "LOCAL_INV"))
+    after = rdmadiag.incidents(dmesg(flush, (1001, RECONNECTING), (1011, RECONNECTED), bind))
     assert only(after)["causes"][0]["id"] == "stale-memory-region"
     assert only(rdmadiag.incidents(dmesg(bind)))["causes"][0]["id"] != "stale-memory-region"
 
@@ -87,16 +89,19 @@ def test_faults_on_two_cards_stay_apart(rdmadiag):
 
 
 def test_a_reboot_ends_an_incident(rdmadiag):
-    log = dmesg((50, nvme_failed(10)), (0, "Linux version 6.1.0-9-amd64 (builder@example) #1 SMP"), (60, nvme_failed(10)))
+    banner = "Linux version 6.1.0-9-amd64 (builder@example) #1 SMP"
+    log = dmesg((50, nvme_failed(10)), (0, banner), (60, nvme_failed(10)))
     assert len(rdmadiag.incidents(log)) == 2
 
 
 def test_links_settling_at_boot_are_no_incident(rdmadiag):
-    assert rdmadiag.incidents(dmesg((9, PORT_DOWN), (12, PORT_UP), (13, PORT_DOWN.replace("0.0 ens1f0", "0.1 ens1f1")))) == []
+    unused_port_down = PORT_DOWN.replace("0.0 ens1f0", "0.1 ens1f1")
+    assert rdmadiag.incidents(dmesg((9, PORT_DOWN), (12, PORT_UP), (13, unused_port_down))) == []
 
 
 def test_an_iommu_fault_needs_a_tie_to_rdma(rdmadiag):
-    fault = "DMAR: [DMA Read NO_PASID] Request device [3b:00.0] fault addr 0x7000 [fault reason 0x06] PTE Read access is not set"
+    fault = ("DMAR: [DMA Read NO_PASID] Request device [3b:00.0] fault addr 0x7000 [fault reason 0x06] "
+             "PTE Read access is not set")
     probe = (5, "mlx5_core 0000:3b:00.0: firmware version: 16.35.2000")
     assert rdmadiag.incidents(dmesg((900, fault))) == []
     assert only(rdmadiag.incidents(dmesg(probe, (900, fault))))["causes"][0]["class"] == "dma"

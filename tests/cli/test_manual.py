@@ -13,7 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted(ROOT.glob("man/*.[1-8]"))
 DOCUMENTS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 COMMON_OPTIONS = {"json", "help", "html", "redact"}
-ROFF_ESCAPES = {r"\-": "-", r"\(aq": "'", r"\(dq": '"', r"\(ti": "~", r"\(ha": "^", r"\(ga": "`", r"\&": "", r"\e": "\\"}
+ROFF_ESCAPES = {r"\-": "-", r"\(aq": "'", r"\(dq": '"', r"\(ti": "~", r"\(ha": "^", r"\(ga": "`",
+                r"\&": "", r"\e": "\\"}
 EXAMPLE = re.compile(r"^(?:\.EX|```console)\n(\$ .*?\n)(?=^(?:\.EE|```)$)", re.MULTILINE | re.DOTALL)
 
 
@@ -54,7 +55,8 @@ def output_of(rdmadiag, command):
 
 def fits(shown, actual):
     """A line of three dots stands for any lines."""
-    lines = ("(?:.*\n)*?" if line.strip() == "..." else re.escape(line.rstrip()) + " *\n" for line in shown.splitlines())
+    lines = ("(?:.*\n)*?" if line.strip() == "..." else re.escape(line.rstrip()) + " *\n"
+             for line in shown.splitlines())
     return re.fullmatch("".join(lines), actual)
 
 

@@ -13,7 +13,8 @@ def run(*command, cwd, **environment):
     # These builds differ only in their directory, so a compiler cache makes all but the first quick.
     environment = {**os.environ, "PATH": "/usr/lib/ccache:" + os.environ["PATH"], "CCACHE_BASEDIR": str(cwd),
                    "CCACHE_NOHASHDIR": "1", **environment}
-    done = subprocess.run(command, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    done = subprocess.run(command, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          text=True)
     assert done.returncode == 0, done.stdout[-4000:]
     return done.stdout
 
