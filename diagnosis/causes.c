@@ -14,6 +14,7 @@ enum {
     SCORE_LIKELY = 55,
     /* Only a trigger that states the cause outright has this weight; no sum of hints makes a cause certain. */
     WEIGHT_CERTAIN = 90,
+    BONUS_OF_CERTAINTY = 40,
     /* A cause this far behind the best is not listed. */
     SCORE_SPREAD = 50,
     WEIGHT_OF_CODE = 25,
@@ -21,7 +22,7 @@ enum {
     SCORE_OF_CODE_ALONE = 45,
     SCORE_OF_DEFINED_CODE = 60,
     SCORE_OF_SUSPECT = 80,
-    SCORE_OF_KNOWN_BUG = 150,
+    SCORE_OF_KNOWN_BUG = 125,
 
     MOST_CANDIDATES = 64,
     MOST_CAUSES = 4,
@@ -99,7 +100,10 @@ static void weigh(struct ranking *ranking, const struct hypothesis *hypothesis)
         candidate.score += seen[i].weight;
         certain = certain && seen[i].weight > 0;
     }
-    candidate.cause.confidence = certain ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+    if (certain) {
+        candidate.cause.confidence = CONFIDENCE_CERTAIN;
+        candidate.score += BONUS_OF_CERTAINTY;
+    }
     if (candidate.score >= SCORE_WORTH_LISTING)
         offer(ranking, candidate);
 }

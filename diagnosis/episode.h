@@ -19,6 +19,7 @@ struct note {
     enum significance significance;
     bool tied;     /* the line, or what came before it, shows that it concerns RDMA */
     bool expected; /* a link going down while the host starts or stops */
+    bool settling; /* a link going down again while the network is being set up */
     uint64_t count;
     struct moment first;
     struct moment last;

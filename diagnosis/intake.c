@@ -108,8 +108,9 @@ static void judge_link(struct note *arrival, const struct boot *boot, struct dev
             device->link_was_up = true;
     } else if (event_is_link_down(event) || event->symptom == SYMPTOM_CABLE_UNPLUGGED) {
         /* Drivers report every port down as they start, and an unused port stays so. */
-        bool was_up = (device && device->link_was_up) || event->kind == EVENT_ASYNC;
-        arrival->expected = boot->shutting_down || (!was_up && boot_is_settling(boot, device, &arrival->first));
+
+        arrival->settling = event->kind != EVENT_ASYNC && boot_is_settling(boot, device, &arrival->first);
+        arrival->expected = boot->shutting_down || (arrival->settling && !(device && device->link_was_up));
     }
 }
 

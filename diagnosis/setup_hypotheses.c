@@ -97,7 +97,7 @@ const struct hypothesis setup_hypotheses[] = {
         .class = CAUSE_CONFIGURATION,
         .text = "The program finds no RDMA device that it may use: a wrong name, a missing driver or provider library, "
                 "or a container without /dev/infiniband.",
-        .source = "rdma-core libibverbs/man/ibv_get_device_list.3",
+        .source = "rdma-core Documentation/libibverbs.md",
         .signs =
             {
                 {FAILURE, 75, {.symptoms = SYMPTOM(NO_DEVICE)}},

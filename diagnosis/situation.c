@@ -109,6 +109,17 @@ static const struct note *choose_trigger(const struct situation *situation)
     return trigger;
 }
 
+/* Bonding and MTU changes bounce a link once as a host starts. */
+static bool is_boot_noise(const struct situation *situation)
+{
+    for (size_t i = 0; i < situation->sighting_count; i++) {
+        const struct note *note = situation->sightings[i].note;
+        if (may_trigger(&situation->sightings[i]) && (!note->settling || note->count > 1))
+            return false;
+    }
+    return episode_recovered(situation->episode);
+}
+
 static void gather(struct situation *situation, const struct group *group, struct arena *arena)
 {
     size_t count = 0;
@@ -200,6 +211,8 @@ void situations_add_host(struct situations *situations, const struct hosts *host
         if (!situation.trigger)
             continue;
         place_around_trigger(&situation, &group);
+        if (is_boot_noise(&situation))
+            continue;
         find_peer(&situation, hosts);
         *ARRAY_PUSH(&situations->all) = situation;
     }

@@ -97,6 +97,9 @@ def test_a_reboot_ends_an_incident(rdmadiag):
 def test_links_settling_at_boot_are_no_incident(rdmadiag):
     unused_port_down = PORT_DOWN.replace("0.0 ens1f0", "0.1 ens1f1")
     assert rdmadiag.incidents(dmesg((9, PORT_DOWN), (12, PORT_UP), (13, unused_port_down))) == []
+    bounce = [(9, PORT_DOWN), (12, PORT_UP), (13, PORT_DOWN), (16, PORT_UP)]
+    assert rdmadiag.incidents(dmesg(*bounce)) == []
+    assert not only(rdmadiag.incidents(dmesg(*bounce[:3])))["recovered"]
 
 
 def test_an_iommu_fault_needs_a_tie_to_rdma(rdmadiag):
