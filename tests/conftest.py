@@ -17,7 +17,8 @@ class Program:
         """Run one command and require its exit status (None takes any). Output must be UTF-8."""
         done = subprocess.run(
             [self.path, *map(str, words)], input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True, env={**os.environ, "TZ": "UTC", "COLUMNS": "100", **(env or {})},
+            capture_output=True, env={**os.environ, "TZ": "UTC", "COLUMNS": "100", "DEBUGINFOD_URLS": "",
+                                      **(env or {})},
             timeout=timeout, **options)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
