@@ -53,6 +53,10 @@ LINES = [
     (MLX5 + "mlx5_cmd_out_err:808:(pid 9): CREATE_QP(0x500) op_mod(0x0) failed, status bad resource(0x5), "
      "syndrome (0x65b500), err(-22)",
      dict(kind="firmware", command_opcode=0x500, command_status=5, command_syndrome=0x65b500, errno=22, generic=None)),
+    (MLX5 + "ACCESS_REG(0x805) op_mod(0x1) failed, status bad parameter(0x3), syndrome (0x1234)",
+     dict(kind="firmware", symptom="harmless")),
+    (MLX5 + "ACCESS_REG(0x805) op_mod(0x0) failed, status bad parameter(0x3), syndrome (0x1234)",
+     dict(kind="firmware", symptom="command_failed")),
     ("ice 0000:4b:00.0 irdma0: abnormal ae_id = 0x108 bool qp=1 qp_id = 12, ae_src=5",
      dict(kind="async_event", event="QP_ACCESS_ERR", qpn=12, device="irdma0")),
     ("hns3 0000:7d:00.0: a new command timed out", dict(kind="firmware", generic=True)),
