@@ -3,6 +3,7 @@
  * two bodies, and headers or rows go missing. So headers wait in a queue, and a row of mlx5's is known
  * to be the last by its own structure. That row holds every field that matters.
  */
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -355,15 +356,24 @@ static bool take_wrapped_row(struct collection *collection, const struct log_lin
     return take_rows(collection, line->origin, joined, strlen(joined), false) > 0;
 }
 
+/* A quick test: a row ends its line or, where text follows it, has zeros. A PCIe packet's header is no row. */
+static bool may_hold_row(const char *text, size_t length)
+{
+    return length > 0 && (isxdigit((unsigned char)text[length - 1]) || strstr(text, "00 ")) &&
+           !strstr(text, "TLP Header");
+}
+
 static bool on_line(struct collection *collection, const struct log_line *line)
 {
     struct dump_state *state = collection->state;
     size_t length = strlen(line->text);
     bool awaited = state->header_count > 0 || state->in_work_request;
 
-    /* The header of a PCIe packet is four words too. */
-    if (text_contains(line->message, "TLP Header"))
+    if (!may_hold_row(line->text, length)) {
+        state->carry[0] = '\0';
+        close_if_idle(collection);
         return false;
+    }
     bool taken =
         take_rows(collection, line->origin, line->text, length, false) > 0 || take_wrapped_row(collection, line);
     snprintf(state->carry, sizeof state->carry, "%s",

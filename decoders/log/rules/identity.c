@@ -71,7 +71,8 @@ static const struct log_rule rules[] = {
      .sample = "iommu: Default domain type: Translated",
      .near_miss = "iommu: DMA domain TLB invalidation policy: lazy mode"},
     {.id = "identity.pci-device",
-     .template = "pci {pci:pci}: {|[{pci_id:=15b3:{:x}}] type|[{pci_id:={:x}:{:x}}] type {:d} class 0x{|0207|0c06}00}",
+     .template =
+         "pci {pci:pci}: {|[{pci_id:=15b3:{:x}}] type 00 class|[{pci_id:={:x}:{:x}}] type {:d} class 0x{|0207|0c06}00}",
      .kind = EVENT_IDENTITY,
      .generic = true,
      .fix_up = name_family,

@@ -6,28 +6,29 @@
 #define COMMAND "{:name}(0x{command_opcode:x})"
 #define CORE "mlx5{:any}"
 
-/* Monitoring tools probe registers and counters that a function may not have, on healthy hosts too. */
+/* Monitoring tools read registers that a function may not have, on healthy hosts too. */
 static bool weigh_failed_command(struct rule_match *match)
 {
-    enum { STATUS_INTERNAL_ERROR = 1 };
+    enum { OP_MOD_READ = 1, STATUS_BAD_OPERATION = 2, STATUS_BAD_PARAMETER = 3 };
     struct event *event = &match->event;
-    const char *name = code_name(&mlx5_commands, event->command_opcode.value);
     const struct command_syndrome *known = NULL;
+    bool reads_register = text_equal(code_name(&mlx5_commands, event->command_opcode.value), "ACCESS_REG") &&
+                          opt_is(match->numbers[0], OP_MOD_READ);
+    bool unsupported =
+        opt_is(event->command_status, STATUS_BAD_OPERATION) || opt_is(event->command_status, STATUS_BAD_PARAMETER);
 
     if (event->command_syndrome.known)
         known = command_syndrome_find(event->command_syndrome.value, event->command_opcode, event->command_status);
-    if (known && known->harmless) {
+    if (known ? known->harmless : reads_register && unsupported) {
         event->symptom = SYMPTOM_HARMLESS;
-        event->meaning = "the firmware refused a query that monitoring tools make; traffic is not affected";
+        event->meaning = "the firmware refused a query of the kind that monitoring tools make";
     }
-    event->generic = (text_equal(name, "ACCESS_REG") || text_starts(name, "QUERY_")) &&
-                     !opt_is(event->command_status, STATUS_INTERNAL_ERROR);
     return true;
 }
 
 static const struct log_rule rules[] = {
     {.id = "mlx5.command-failed",
-     .template = COMMAND " op_mod({:x}) failed{?, status {:any}(0x{command_status:x}){?, syndrome "
+     .template = COMMAND " op_mod({0:x}) failed{?, status {:any}(0x{command_status:x}){?, syndrome "
                          "{?(}0x{command_syndrome:x}{?), err({errno:d})}}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
@@ -151,7 +152,6 @@ static const struct log_rule rules[] = {
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_FAILURE,
      .meaning = "the firmware is slow to start",
-     .generic = true,
      .sample = "mlx5_core 0000:5e:00.0: wait_fw_init:202:(pid 7): Waiting for FW initialization, timeout abort in 100s "
                "(0x87010000)",
      .near_miss = "Waiting for FW download"},
@@ -259,12 +259,12 @@ static const struct log_rule rules[] = {
      .sample = "mlx5_core 0000:5e:00.0: Shutdown was called",
      .near_miss = "Shutdown was called by root"},
     {.id = "mlx5.routine",
-     .template =
-         "mlx5_core {:pci}{:any}{|Rate limit: |E-Switch: |MLX5E: StrdRq|PCIe slot advertised sufficient "
-         "power|Supported tc offload range|enabling device (|Adding to iommu group|Using {:d}-bit DMA addresses|lag "
-         "map|shared_fdb:|PTM is not supported|for MSI/MSI-X|FWTracer: |mlx5_fw_tracer_start|Flow counters bulk "
-         "query|log_max_qp value in current profile|mlx5e_tc_post_act_init|mlx5e: IPSec ESP acceleration enabled|PCIe "
-         "link {|speed|width} is|mlx5_pci_slot_reset|): end{$}}",
+     .template = "mlx5_core {:pci}{:any}{|Rate limit: |E-Switch: |MLX5E: StrdRq|PCIe slot advertised sufficient "
+                 "power|Supported tc offload range|enabling device (|Adding to iommu group|Using {:d}-bit DMA "
+                 "addresses|lag map|shared_fdb:|PTM is not supported|for MSI/MSI-X|FWTracer: "
+                 "|mlx5_fw_tracer_start|Flow counters bulk query|log_max_qp value in current "
+                 "profile|mlx5e_tc_post_act_init|mlx5e: IPSec ESP acceleration enabled|PCIe link {|speed|width} "
+                 "is|mlx5_pci_slot_reset|{|mlx5_enter_error_state|mlx5_error_sw_reset}:{:d}:(pid {:d}): end}",
      .kind = EVENT_NONE,
      .sample = "mlx5_core 0000:5e:00.0: Rate limit: 127 rates are supported, range: 0Mbps to 97656Mbps",
      .near_miss = "mlx5_core 0000:5e:00.0: Rate limit exceeded"},

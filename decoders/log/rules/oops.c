@@ -101,7 +101,7 @@ static const struct log_rule rules[] = {
      .near_miss = "Kernel panic handler installed"},
     {.id = "oops.trace",
      .template = "{|Call Trace:|Call trace:|RIP: 0010:|RIP [<ffff|[exception RIP: |Krnl PSW :|EIP is at |PC is at |NIP "
-                 "[c0|PID: {0:d} Comm: |Pid: {0:d}, comm: }",
+                 "[c0|{|PID: {0:d} Comm:|Pid: {0:d}, comm:} {:any} {|Not tainted |Tainted: }}",
      .kind = EVENT_OOPS,
      .exact_case = true,
      .collector = &oops_collector,
