@@ -176,7 +176,7 @@ static void conclude_from_oops(struct death *death, const char *log)
 {
     death->fault = death->last[SYMPTOM_KERNEL_CRASH];
     death->symptom = SYMPTOM_KERNEL_CRASH;
-    death->kind = text_equal(death->fault->function, "sysrq_handle_crash") ? DEATH_REQUESTED : DEATH_CRASH;
+    death->kind = DEATH_CRASH;
     death->message = rest_of_line(without_prefixes(line_start(log, death->fault->line)), &death->arena);
 }
 
@@ -189,8 +189,11 @@ void death_conclude(struct death *death, const struct state *state)
     } else if (is_recent(death->last[SYMPTOM_KERNEL_CRASH], state->identity.uptime)) {
         conclude_from_oops(death, log);
     }
-    if (death->fault)
-        read_stack(death, line_start(log, death->fault->line));
+    if (!death->fault)
+        return;
+    if (text_equal(death->fault->function, "sysrq_handle_crash")) /* which in older kernels writes to NULL */
+        death->kind = DEATH_REQUESTED;
+    read_stack(death, line_start(log, death->fault->line));
 }
 
 bool frame_is_shared(const struct stack_frame *frame)

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/report/incidents.h"
+#include "cli/report/redact.h"
 #include "cli/report/state.h"
 #include "cli/report/vmcore_memory.h"
 #include "diagnosis/describe.h"
@@ -195,6 +196,7 @@ static void report_state(struct output *output, const struct postmortem *postmor
 void report_autopsy(struct output *output, const struct autopsy *autopsy, bool verbose)
 {
     const struct postmortem *postmortem = autopsy->postmortem;
+    filter_learn_host(&output->json.filter, postmortem->state.identity.host);
     emit_begin(output);
     report_verdict(output, autopsy);
     report_host(output, autopsy);
@@ -227,6 +229,7 @@ static void print_log(struct output *output, const char *log)
 
 void report_kernel_log(struct output *output, const struct state *state)
 {
+    filter_learn_host(&output->json.filter, state->identity.host);
     emit_begin(output);
     emit_string(output, "log", NULL, state->kernel_log);
     emit_section(output, state, SECTION_GAPS);

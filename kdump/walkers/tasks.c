@@ -1,4 +1,6 @@
 /* Tasks in uninterruptible sleep inside RDMA, NVMe or RPC code. */
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "kdump/unwind.h"
 #include "kdump/walkers/walk.h"
@@ -66,6 +68,14 @@ static void read_task(struct task_walk *tasks, struct object task)
     *ARRAY_PUSH(&tasks->walk->postmortem->blocked_tasks) = blocked;
 }
 
+static int longest_first(const void *left, const void *right)
+{
+    const struct blocked_task *a = left, *b = right;
+    if (a->seconds.value != b->seconds.value)
+        return a->seconds.value > b->seconds.value ? -1 : 1;
+    return (a->pid.value > b->pid.value) - (a->pid.value < b->pid.value);
+}
+
 void walk_blocked_tasks(struct walk *walk)
 {
     gaps_scope(walk->gaps, "blocked_tasks", NULL);
@@ -80,4 +90,7 @@ void walk_blocked_tasks(struct walk *walk)
         for (size_t k = 0; k < threads.addresses.count; k++)
             read_task(&tasks, objects_at(&threads, k));
     }
+    if (walk->postmortem->blocked_tasks.count)
+        qsort(walk->postmortem->blocked_tasks.items, walk->postmortem->blocked_tasks.count, sizeof(struct blocked_task),
+              longest_first);
 }

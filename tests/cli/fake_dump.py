@@ -70,7 +70,7 @@ def add_record_buffer(image, records, size=1 << 14, name="printk_log"):
             data[position:position + 16] = bytes(16)
             live, position = [at for at in live if at < position], 0
         live = [at for at in live if not position <= at <= position + length + 16] + [position]
-        data[position:position + 16 + len(text)] = struct.pack("<QHHI", round(seconds * 1e9), length, len(text), 0) + text
+        struct.pack_into(f"<QHH4x{len(text)}s", data, position, round(seconds * 1e9), length, len(text), text)
         position += length
     image.variable("log_buf", struct.pack("<Q", image.add(data)))
     image.variable("log_buf_len", struct.pack("<I", size))
@@ -107,5 +107,6 @@ def dump_of_log(lines, **options):
 
 def flatten(dump, block=3000):
     """As "makedumpfile -F" writes it, but last block first."""
-    blocks = [struct.pack(">qq", at, len(dump[at:at + block])) + dump[at:at + block] for at in range(0, len(dump), block)]
+    pieces = {at: dump[at:at + block] for at in range(0, len(dump), block)}
+    blocks = [struct.pack(">qq", at, len(piece)) + piece for at, piece in pieces.items()]
     return struct.pack(">16sqq", b"makedumpfile", 1, 1).ljust(PAGE, b"\0") + b"".join(blocks[::-1]) + b"\xff" * 16

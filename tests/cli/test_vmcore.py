@@ -9,7 +9,8 @@ from fake_dump import Image, add_lockless_ring, add_record_buffer, dump_of_log, 
 
 BOOT = "0.0 Linux version 5.4.0-150-generic (buildd@builder) (gcc 9.4.0) #167-Ubuntu SMP\n"
 SYSRQ = BOOT + "900.0 Kernel panic - not syncing: sysrq triggered crash\n"
-LOST_LINK = """800.0 nvme nvme0: RECV for CQE 0x00000000a1b2c3d4 failed with status transport retry counter exceeded (12)
+LOST_LINK = """\
+800.0 nvme nvme0: RECV for CQE 0x00000000a1b2c3d4 failed with status transport retry counter exceeded (12)
 800.1 nvme nvme0: starting error recovery
 """
 
@@ -28,11 +29,6 @@ def hung(task, *frames):
 
 
 EXT4_OOPS = oops("ext4_readdir+0x10/0x900 [ext4]", "? ib_poll_handler+0x2c/0x80 [ib_core]", "iterate_dir+0x9a/0x1b0")
-
-
-@pytest.fixture(autouse=True)
-def no_debuginfod(monkeypatch):
-    monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
 
 
 @pytest.fixture
@@ -63,7 +59,8 @@ def test_log_is_read_in_order_even_after_wrapping(rdmadiag, save, add_log, count
 
 
 def test_crash_in_rdma_code(rdmadiag, save):
-    log = BOOT + oops("ib_drain_qp+0xe/0x20 [ib_core]", "nvme_rdma_stop_queue+0x3f/0x60 [nvme_rdma]", "kthread+0x1/0x40")
+    log = BOOT + oops("ib_drain_qp+0xe/0x20 [ib_core]", "nvme_rdma_stop_queue+0x3f/0x60 [nvme_rdma]",
+                      "kthread+0x1/0x40")
     path = save(dump_of_log(log))
     report = rdmadiag.json("vmcore", path)
     assert (report["rdma_involved"], report["kernel"], report["host"]) == ("yes", "5.4.0-150-generic", "node7")
@@ -90,6 +87,8 @@ def test_crash_in_rdma_code(rdmadiag, save):
      + hung("ls:11", "down_read+0x1/0x9") + "900.1 Kernel panic - not syncing: hung_task: blocked tasks\n",
      "yes", "task hung. RDMA was involved: it happened in __ib_drain_sq"),
     ("900.0 Kernel panic - not syncing: sysrq triggered crash\n", "unknown", "on purpose"),
+    (oops("sysrq_handle_crash+0x16/0x20", "__handle_sysrq+0x10d/0x170")
+     + "900.1 Kernel panic - not syncing: Fatal exception\n", "unknown", "on purpose"),
     ("900.0 nothing of note\n", "unknown", "shows no panic"),
 ])
 def test_verdict(rdmadiag, save, log, involved, words):
@@ -121,6 +120,13 @@ def test_escape_sequences_stay_text(rdmadiag, save):
     for options in ([], ["--dmesg"]):
         shown = rdmadiag.run("vmcore", path, *options).stdout
         assert "\x1b" not in shown and r"\x1b[2J\xff" in shown
+
+
+def test_redaction_hides_the_host(rdmadiag, save):
+    path = save(dump_of_log(BOOT + LOST_LINK + "900 Kernel panic - not syncing: fencing node7 from 192.0.2.77\n"))
+    for options in ([], ["--json"], ["--dmesg"]):
+        shown = rdmadiag.run("vmcore", path, "--redact", *options).stdout
+        assert "fencing" in shown and "node7" not in shown and "192.0.2.77" not in shown
 
 
 def test_flattened_dump_leaves_no_copy_behind(rdmadiag, save, tmp_path):

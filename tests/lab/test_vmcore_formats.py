@@ -10,13 +10,8 @@ import pytest
 from harness.dump_editing import PAGE, recompress
 from harness.dumps import kdump_of, qemu_dump_of
 
-pytestmark = [pytest.mark.full, pytest.mark.usefixtures("no_debuginfod")]
+pytestmark = pytest.mark.full
 LISTS = ("qps", "cqs", "mrs", "cm_ids", "connections", "devices", "ports")
-
-
-@pytest.fixture
-def no_debuginfod(monkeypatch):
-    monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +59,7 @@ def test_split(rdmadiag, healthy, expected, tmp_path):
     for operands in (parts[::-1], parts[1:2], [tmp_path]):
         assert_same_report(rdmadiag.json("vmcore", *operands), expected, "split")
     parts[1].unlink()
-    assert any("parts of this split dump are missing" in gap["cause"] for gap in rdmadiag.json("vmcore", tmp_path)["gaps"])
+    assert any("split dump are missing" in gap["cause"] for gap in rdmadiag.json("vmcore", tmp_path)["gaps"])
 
 
 @pytest.mark.parametrize("name", ["vmcore", "compressed", "anonymous"])

@@ -80,7 +80,8 @@ def add_mlx4(kernel):
                                               "buf.buf.nbufs": 1, "buf.buf.direct.buf": pages[1].buf.value_()})
     paged = kernel.new("struct mlx4_ib_cq", {"ibcq.cqe": 127, "mcq.cons_index": 128, "buf.entry_size": 64,
                                              "buf.buf.nbufs": 2, "buf.buf.page_shift": 12, "buf.buf.page_list": pages})
-    return add_device(kernel, b"mlx4_0", "RDMA_DRIVER_MLX4", 2 << 32 | 42 << 16 | 5000, [qp], [direct.ibcq, paged.ibcq]), qp
+    cqs = [direct.ibcq, paged.ibcq]
+    return add_device(kernel, b"mlx4_0", "RDMA_DRIVER_MLX4", 2 << 32 | 42 << 16 | 5000, [qp], cqs), qp
 
 
 def add_cxgb4(kernel):
@@ -104,7 +105,8 @@ def add_srp(kernel, device, qp):
     channel = kernel.new("struct srp_rdma_ch", {"qp": qp, "connected": 0})
     target = kernel.new("struct srp_target_port", {
         "state": "SRP_TARGET_LIVE", "target_name": b"SRP.T10:0002C903", "ch": channel, "ch_count": 1, "qp_in_error": 1,
-        "scsi_host": kernel.new("struct Scsi_Host", {"host_no": 7}), "ib_cm.orig_dgid": b"\xfe\x80" + bytes(13) + b"\x09",
+        "scsi_host": kernel.new("struct Scsi_Host", {"host_no": 7}),
+        "ib_cm.orig_dgid": b"\xfe\x80" + bytes(13) + b"\x09",
         "rport": kernel.new("struct srp_rport", {"state": "SRP_RPORT_BLOCKED", "failed_reconnects": 4})})
     host, own = kernel.new("struct srp_host"), kernel.new("struct srp_device")
     kernel.set(channel, {"target": target})
@@ -169,12 +171,15 @@ def test_iser_and_srp(adapters):
 def test_broken_list_is_read_from_both_ends(rdmadiag, lab, dump, damage):
     kernel = editable(lab, "6.1", dump)
     controllers = [kernel.new("struct nvme_rdma_ctrl", {"ctrl.instance": number}) for number in range(4)]
-    kernel.chain(kernel.at("struct list_head", kernel.symbols["nvme_rdma_ctrl_list"]), *(each.list for each in controllers))
-    kernel.set(controllers[1], {"list.next": {"circular": controllers[0].list, "wild": 0xdead000000000100, "null": 0}[damage]})
+    head = kernel.at("struct list_head", kernel.symbols["nvme_rdma_ctrl_list"])
+    kernel.chain(head, *(each.list for each in controllers))
+    pointers = {"circular": controllers[0].list, "wild": 0xdead000000000100, "null": 0}
+    kernel.set(controllers[1], {"list.next": pointers[damage]})
     report = rdmadiag.json("vmcore", dump)
     assert [each["name"] for each in report["state"]["connections"] if each["ulp"] == "nvme"] == [
         "nvme0", "nvme1", "nvme2", "nvme3"]
-    assert [(gap["section"], gap["subject"], gap["kind"]) for gap in report["gaps"]] == [("connections", "nvme", "corrupt")]
+    assert [(gap["section"], gap["subject"], gap["kind"]) for gap in report["gaps"]] == [
+        ("connections", "nvme", "corrupt")]
 
 
 def test_circular_xarray_and_a_hostile_name(rdmadiag, lab, dump):
@@ -191,7 +196,8 @@ def test_out_of_tree_module_without_btf(rdmadiag, lab, dump):
     """As MLNX_OFED's or a DKMS module: its types come from its own DWARF or not at all."""
     kernel = editable(lab, "6.1", dump)
     from drgn.helpers.linux import list_for_each_entry
-    modules = list_for_each_entry("struct module", kernel.at("struct list_head", kernel.symbols["modules"]).address_of_(), "list")
+    head = kernel.at("struct list_head", kernel.symbols["modules"])
+    modules = list_for_each_entry("struct module", head.address_of_(), "list")
     module = next(module for module in modules if module.name.string_() == b"nvme_rdma")[0]
     kernel.set(module, {"taints": 1 << 12, "version": kernel.allocate(b"24.10")})
     entry = struct.pack("<Q", module.address_)
@@ -213,14 +219,15 @@ def test_record_buffer_equals_makedumpfiles(rdmadiag, lab, dump, tmp_path):
     def record(seconds, text):
         return struct.pack("<QHHI", seconds * 10**9, 64, len(text), 0) + text.ljust(48, b"\0")
 
-    buffer = record(3, b"third \x01") + record(4, b"two\nlines") + bytes(64) + record(1, b"first") + record(2, b"\tsecond") + bytes(32)
+    buffer = record(3, b"third \x01") + record(4, b"two\nlines") + bytes(64)
+    buffer += record(1, b"first") + record(2, b"\tsecond") + bytes(32)
     variables = {"log_buf": struct.pack("<Q", kernel.allocate(buffer)), "log_buf_len": struct.pack("<I", len(buffer)),
                  "log_first_idx": struct.pack("<I", 192), "log_next_idx": struct.pack("<I", 128)}
-    info = kernel.dump.info = {key: value for key, value in kernel.dump.info.items() if not re.search("prb|printk", key)}
+    info = {key: value for key, value in kernel.dump.info.items() if not re.search("prb|printk", key)}
     info.update({f"SYMBOL({name})": f"{kernel.allocate(content):x}" for name, content in variables.items()})
     info.update({"SIZE(printk_log)": 16, "OFFSET(printk_log.ts_nsec)": 0, "OFFSET(printk_log.len)": 8,
                  "OFFSET(printk_log.text_len)": 10, "OFFSET(printk_log.dict_len)": 12})
-    kernel.dump.save_info()
+    kernel.dump.save_info(info)
     subprocess.run(["makedumpfile", "--dump-dmesg", dump, tmp_path / "dmesg"], check=True, capture_output=True)
     assert rdmadiag.run("vmcore", dump, "--dmesg").stdout == (tmp_path / "dmesg").read_text()
     assert (tmp_path / "dmesg").read_text().count("\n") == 5

@@ -13,12 +13,6 @@ from harness.dumps import kdump_of
 full = pytest.mark.full
 HEALTHY = ["6.1", *(pytest.param(name, marks=full) for name in ("6.12", "5.10", "6.1-arm64"))]
 NEEDS_DWARF = ("5.10", "6.1-arm64")  # the first predates kallsyms in VMCOREINFO; the second lacks CONFIG_KALLSYMS_ALL
-pytestmark = pytest.mark.usefixtures("no_debuginfod")
-
-
-@pytest.fixture
-def no_debuginfod(monkeypatch):
-    monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
 
 
 def debuginfo_of(lab, run):
@@ -53,9 +47,11 @@ def assert_state_is_the_kernels(state, run):
                 {**common, "lqpn": "qpn", "rqpn": "dest_qpn", "type": "type", "state": "state", "rq-psn": "rq_psn",
                  "sq-psn": "sq_psn", "path-mig-state": "path_mig_state", "comm": "owner"})
     # Not poll-ctx, which iproute2 6.1 names by an order that the kernel's enum no longer has.
-    assert_same(state["cqs"], run["cq"].json(), {**common, "cqn": "cqn", "cqe": "size", "users": "users", "comm": "owner"})
+    assert_same(state["cqs"], run["cq"].json(),
+                {**common, "cqn": "cqn", "cqe": "size", "users": "users", "comm": "owner"})
     mrs = [{**mr, "lkey": int(mr["lkey"], 16), "rkey": int(mr["rkey"], 16)} for mr in run["mr"].json()]
-    assert_same(state["mrs"], mrs, {**common, "mrn": "mrn", "lkey": "lkey", "rkey": "rkey", "mrlen": "length", "comm": "owner"})
+    assert_same(state["mrs"], mrs,
+                {**common, "mrn": "mrn", "lkey": "lkey", "rkey": "rkey", "mrlen": "length", "comm": "owner"})
     assert_same([{key: re.sub(r"[][]", "", value) if isinstance(value, str) else value for key, value in cm_id.items()}
                  for cm_id in state["cm_ids"]], run["cm_id"].json(),
                 {**common, "cm-idn": "id", "lqpn": "qpn", "qp-type": "qp_type", "state": "state", "ps": "port_space",
@@ -145,8 +141,8 @@ def test_hung_task_panic_on_connections_that_are_up(rdmadiag, lab, name):
     stalled = {each["connection"]["ulp"]: each for each in report["unhealthy"] if each["stalled"]}
     assert set(stalled) == {"nvme", "nfs"}
     assert all(12 <= each["connection"]["oldest_wait"] < report["uptime"] for each in stalled.values())
-    assert [(path["cm_id"]["state"], path["qp"]["state"], path["port"]["state"]) for path in stalled["nfs"]["paths"]] == [
-        ("CONNECT", "RTS", "ACTIVE")]
+    (path,) = stalled["nfs"]["paths"]
+    assert (path["cm_id"]["state"], path["qp"]["state"], path["port"]["state"]) == ("CONNECT", "RTS", "ACTIVE")
 
     task = next(task for task in report["blocked_tasks"] if task["name"] == "mkdir")
     assert task["module"] == "sunrpc" and task["seconds"] >= 12
@@ -193,15 +189,17 @@ def test_drgn_agrees(rdmadiag, lab):
     debuginfo = debuginfo_of(lab, run)
     program = drgn.Program()
     program.set_core_dump(run.out / "vmcore")
-    program.load_debug_info([*debuginfo.glob("boot/vmlinux-*"), *debuginfo.rglob("nvme-rdma.ko"), *debuginfo.rglob("rdma_rxe.ko")])
+    program.load_debug_info([*debuginfo.glob("boot/vmlinux-*"), *debuginfo.rglob("nvme-rdma.ko"),
+                             *debuginfo.rglob("rdma_rxe.ko")])
     (controller,) = list_for_each_entry("struct nvme_rdma_ctrl", program["nvme_rdma_ctrl_list"].address_of_(), "list")
     report = rdmadiag.json("vmcore", run.out / "vmcore")
     assert connections_of(report)["nvme"]["address"] == hex(controller)
     for index in range(controller.ctrl.queue_count):
         rxe = drgn.container_of(controller.queues[index].qp, "struct rxe_qp", "ibqp")
         (qp,) = (qp for qp in report["state"]["qps"] if qp["address"] == hex(rxe.ibqp.address_))
-        assert (qp["timeout"], qp["retry_count"], qp["sq_head"], qp["rq_tail"], qp["connection"]) == (
-            rxe.attr.timeout, rxe.attr.retry_cnt, rxe.sq.queue.buf.producer_index, rxe.rq.queue.buf.consumer_index, "nvme0")
+        assert (qp["timeout"], qp["retry_count"], qp["sq_head"], qp["rq_tail"]) == (
+            rxe.attr.timeout, rxe.attr.retry_cnt, rxe.sq.queue.buf.producer_index, rxe.rq.queue.buf.consumer_index)
+        assert qp["connection"] == "nvme0"
 
 
 @full
@@ -217,7 +215,8 @@ def test_old_kernel_names_the_debuginfo_that_it_needs(rdmadiag, lab):
 @full
 def test_state_commands_take_debuginfo_from_the_environment(rdmadiag, lab):
     run = kdump_of(lab, "5.10", "healthy")
-    report = rdmadiag.json("qps", "--from", run.out / "vmcore", env={"RDMADIAG_DEBUGINFO": f":{debuginfo_of(lab, run)}"})
+    report = rdmadiag.json("qps", "--from", run.out / "vmcore",
+                           env={"RDMADIAG_DEBUGINFO": f":{debuginfo_of(lab, run)}"})
     assert len(report["qps"]) == len(run["qp"].json())
 
 
@@ -238,7 +237,7 @@ def test_mismatched_module_loses_only_itself(rdmadiag, lab, tmp_path):
 
 
 def build_id_of(path):
-    return re.search(r"Build ID: (\w+)", subprocess.run(["readelf", "-n", path], capture_output=True, text=True).stdout)[1]
+    return re.search(r"Build ID: (\w+)", subprocess.check_output(["readelf", "-n", path], text=True))[1]
 
 
 @full

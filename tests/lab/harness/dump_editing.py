@@ -24,8 +24,8 @@ class ElfDump:
         text = self.bytes[self.info_at:self.info_at + self.info_size].decode()
         self.info = dict(line.split("=", 1) for line in text.splitlines() if "=" in line)
 
-    def save_info(self) -> None:
-        text = "".join(f"{key}={value}\n" for key, value in self.info.items()).encode()
+    def save_info(self, info: dict[str, object]) -> None:
+        text = "".join(f"{key}={value}\n" for key, value in info.items()).encode()
         self.bytes[self.info_at:self.info_at + self.info_size] = text.ljust(self.info_size, b"\n")
 
     def physical(self, address: int) -> int:
@@ -40,7 +40,8 @@ class ElfDump:
 
     def places(self, physical: int) -> list[int]:
         """The kernel's image is in the file twice."""
-        return [offset + physical - start for offset, _, start, size in self.segments if start <= physical < start + size]
+        return [offset + physical - start for offset, _, start, size in self.segments
+                if start <= physical < start + size]
 
     def pieces(self, address: int, size: int) -> Iterator[tuple[list[int], int, int]]:
         done = 0
@@ -124,7 +125,8 @@ def recompress(dump: bytes, method: str) -> bytes:
         if not flags:
             continue
         length = ctypes.c_size_t(PAGE)
-        assert lzo.lzo1x_decompress_safe(dump[offset:offset + size], ctypes.c_size_t(size), page, ctypes.byref(length), None) == 0
+        stored = dump[offset:offset + size]
+        assert lzo.lzo1x_decompress_safe(stored, ctypes.c_size_t(size), page, ctypes.byref(length), None) == 0
         length = ctypes.c_size_t(len(packed))
         if method == "snappy":
             assert library.snappy_compress(page, ctypes.c_size_t(PAGE), packed, ctypes.byref(length)) == 0
