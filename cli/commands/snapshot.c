@@ -5,6 +5,7 @@
 #include "cli/examination.h"
 #include "cli/options.h"
 #include "cli/report/checkup.h"
+#include "cli/report/redact.h"
 
 static bool save(const struct state *state, const char *path, struct text_filter filter, struct error *error)
 {
@@ -26,6 +27,7 @@ static enum exit_status run_snapshot(struct invocation *call)
     struct error error;
     if (!source_init_whole(&source, call, &error))
         return command_failed(&error);
+    filter_learn_host(&output->json.filter, source.state->identity.host);
     const char *path = call->operands.count ? call->operands.items[0] : "-";
     if (text_equal(path, "-")) {
         snapshot_write(source.state, output->text ? output->text : output->json.stream, output->json.filter);

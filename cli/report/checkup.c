@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/report/incidents.h"
+#include "cli/report/redact.h"
 #include "cli/report/state.h"
 
 enum { MARGIN = 6, MOST_OF_ONE_CHECK = 2, MOST_SUBJECTS = 8 };
@@ -30,6 +31,7 @@ void describe_identity(const struct state_identity *identity, struct strbuf *tex
 
 void emit_identity(struct output *output, const char *key, const struct state_identity *identity)
 {
+    filter_learn_host(&output->json.filter, identity->host);
     emit_object_begin(output, key);
     emit_record(output, &state_identity_record, identity);
     emit_object_end(output);
@@ -56,7 +58,6 @@ static void report_verdict(struct output *output, const struct state *state, con
         strbuf_add(&verdict, "No check failed");
     strbuf_printf(&verdict, ": %zu warning%s, %zu unknown, %zu passed.", counts[CHECK_WARN],
                   text_plural(counts[CHECK_WARN]), counts[CHECK_UNKNOWN], counts[CHECK_PASS]);
-    /* Before any text, so that a filter has seen the host's name as one. */
     emit_identity(output, "identity", &state->identity);
     emit_string(output, "result", NULL, check_result_name(worst));
     emit_prose(output, "summary", marks[worst].style, "", verdict.bytes);
@@ -126,13 +127,12 @@ static void show_group(struct output *output, const struct group *group, bool is
     const struct check_outcome *outcome = group->first;
     AUTO_STRBUF struct strbuf subjects = {0};
     list_subjects(group, &subjects);
-    if (is_remainder) {
-        emit_text(output, marks[outcome->result].style, "%-*s%s: %zu more, on %s", MARGIN, marks[outcome->result].word,
-                  outcome->id, group->count, subjects.bytes);
+    AUTO_FREE char *mark = xasprintf("%-*s", MARGIN, marks[outcome->result].word);
+    AUTO_FREE char *heading = is_remainder ? xasprintf("%s: %zu more, on %s", outcome->id, group->count, subjects.bytes)
+                                           : xasprintf("%s: %s", outcome->id, strbuf_text(&subjects));
+    emit_prose(output, NULL, marks[outcome->result].style, mark, heading);
+    if (is_remainder)
         return;
-    }
-    emit_text(output, marks[outcome->result].style, "%-*s%s: %s", MARGIN, marks[outcome->result].word, outcome->id,
-              strbuf_text(&subjects));
     emit_indent(output, MARGIN);
     emit_prose(output, NULL, STYLE_PLAIN, "", outcome->detail);
     emit_prose(output, NULL, STYLE_COMMAND, outcome->result == CHECK_UNKNOWN ? "Next: " : "Fix: ", outcome->fix);

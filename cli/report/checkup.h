@@ -12,4 +12,5 @@ void report_saved_snapshot(struct output *output, const struct state *state, con
 
 /* "node07, Linux 6.1.0, sosreport of 2025-03-01 10:00" */
 void describe_identity(const struct state_identity *identity, struct strbuf *text);
+/* Into JSON. Call it before any text that names the host, which it makes known to --redact. */
 void emit_identity(struct output *output, const char *key, const struct state_identity *identity);

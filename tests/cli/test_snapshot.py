@@ -41,6 +41,19 @@ def test_private_settings_stay_out(rdmadiag, host):
     assert "NCCL_DEBUG" in text and "iommu=pt" in text and "hunter2" not in text
 
 
+def test_redaction_hides_the_host_and_keeps_the_results(rdmadiag, host, tmp_path):
+    host.add_process("self", NCCL_IB_GID_INDEX="1")
+    plain, hidden = tmp_path / "node01.json", tmp_path / "hidden.json"
+    rdmadiag.run("snapshot", "--interval", 0, plain, env=host.env)
+    rdmadiag.run("snapshot", "--redact", "--from", plain, hidden)
+    for text in (hidden.read_text(), rdmadiag.text("doctor", "--all", "--redact", "--from", plain),
+                 rdmadiag.text("diff", "--all", "--redact", plain, hidden)):
+        assert not any(private in text for private in ("node01", "192.0.2.7", "c000:0207", "0c42:a103"))
+    before, after = ([(check["id"], check["subject"], check["result"]) for check in doctor_from(rdmadiag, path).all]
+                     for path in (plain, hidden))
+    assert before == after and ("job_settings", "shell", "warn") in after
+
+
 def test_rewriting_changes_nothing(rdmadiag, saved):
     assert rdmadiag.run("snapshot", "--from", saved).stdout == saved.read_text()
 
@@ -116,6 +129,7 @@ def test_size_limit(rdmadiag, tmp_path):
     assert "huge.json is larger than the limit of 1073741824 bytes" in done.stderr
 
 
+@pytest.mark.full
 def test_record_limit(rdmadiag, tmp_path):
     (tmp_path / "many.json").write_text('{"format": "rdmadiag snapshot", "version": 1, "pkeys": [' + "{}," * 2000001)
     assert "limit of 2000000 records" in rdmadiag.run("doctor", "--from", tmp_path / "many.json", status=2).stderr
