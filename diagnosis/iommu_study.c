@@ -20,10 +20,7 @@ enum {
 
 struct iommu_study *iommu_study_create(void)
 {
-    struct iommu_study *study = xcalloc(1, sizeof(*study));
-
-    study->cpus = xcalloc(TRACE_CPU_LIMIT, sizeof(*study->cpus));
-    return study;
+    return xcalloc(1, sizeof(struct iommu_study));
 }
 
 void iommu_study_destroy(struct iommu_study *study)
@@ -35,7 +32,7 @@ void iommu_study_destroy(struct iommu_study *study)
     free(study->pages.items);
     free(study->findings.items);
     free(study->losses.items);
-    free(study->cpus);
+    free(study->cpus.items);
     iommu_lists_deinit(&study->lists);
     map_deinit(&study->mapped_addresses);
     map_deinit(&study->names);
@@ -172,7 +169,7 @@ static void end_loss(struct iommu_study *study, struct iommu_cpu *cpu, double ti
 static void note_time(struct iommu_study *study, const struct trace_record *record)
 {
     struct iommu_trace_summary *summary = &study->summary;
-    struct iommu_cpu *cpu = &study->cpus[record->cpu];
+    struct iommu_cpu *cpu = &study->cpus.items[record->cpu];
 
     if (!summary->start.known) {
         summary->start = summary->end = some_real(record->time);
@@ -249,7 +246,7 @@ static void note_operation(struct iommu_study *study, const struct trace_record 
 
     struct iommu_operation operation = operation_of(study, record);
     operation.device = device;
-    study->cpus[record->cpu].last_operation = operation;
+    study->cpus.items[record->cpu].last_operation = operation;
     for (size_t i = range.first; i < range.end; i++)
         add_operation(study, &study->pages.items[i], &operation);
 }
@@ -267,7 +264,7 @@ static struct iommu_operation *last_operation_on_cpu(struct iommu_page *page, un
 
 static void note_stack(struct iommu_study *study, const struct trace_record *record)
 {
-    const struct iommu_operation *last = &study->cpus[record->cpu].last_operation;
+    const struct iommu_operation *last = &study->cpus.items[record->cpu].last_operation;
     struct page_range range = pages_within(study, last->address, last->size);
 
     for (size_t i = range.first; i < range.end; i++) {
@@ -309,7 +306,7 @@ static void note_sighting(struct iommu_study *study, const struct trace_record *
 
 static void accept_timed_record(struct iommu_study *study, const struct trace_record *record)
 {
-    struct iommu_cpu *cpu = &study->cpus[record->cpu];
+    struct iommu_cpu *cpu = &study->cpus.items[record->cpu];
     const char *unmapping_device = cpu->unmapping_device;
 
     note_time(study, record);
@@ -332,10 +329,12 @@ static void accept_record(void *context, const struct trace_record *record)
 {
     struct iommu_study *study = context;
 
+    while (study->cpus.count <= record->cpu)
+        (void)ARRAY_PUSH(&study->cpus);
     if (record->kind == TRACE_OVERRUN) {
         study->overrun = true;
     } else if (record->kind == TRACE_LOST) {
-        struct iommu_cpu *cpu = &study->cpus[record->cpu];
+        struct iommu_cpu *cpu = &study->cpus.items[record->cpu];
 
         *cpu = (struct iommu_cpu){.last_time = cpu->last_time, .losing = true};
         iommu_lists_forget(&study->lists);
@@ -353,8 +352,8 @@ struct trace_sink iommu_study_trace_sink(struct iommu_study *study)
 
 struct iommu_findings iommu_study_judge(struct iommu_study *study, struct opt_real offset)
 {
-    for (size_t i = 0; i < TRACE_CPU_LIMIT; i++)
-        end_loss(study, &study->cpus[i], INFINITY);
+    for (size_t i = 0; i < study->cpus.count; i++)
+        end_loss(study, &study->cpus.items[i], INFINITY);
     study->summary.lists = study->lists.compared;
     offset = iommu_align(study, offset);
     for (size_t i = 0; i < study->findings.count; i++)

@@ -39,7 +39,7 @@ struct iommu_study {
     uint64_t faults_left_out;
 
     ARRAY_OF(struct iommu_page) pages; /* by address */
-    struct iommu_cpu *cpus;
+    ARRAY_OF(struct iommu_cpu) cpus;
     ARRAY_OF(struct time_span) losses;
     bool overrun;
     struct map mapped_addresses;

@@ -53,7 +53,7 @@ static bool read_array(const char *payload, const char *key, unsigned width, str
     unsigned bytes = 0;
 
     *array = (struct array){0};
-    if (!raw && !text_starts(at, "{"))
+    if (!at || (!raw && *at != '{'))
         return false;
     at += raw ? strlen(RAW_ARRAY) : 1;
     while (isxdigit((unsigned char)*at)) {

@@ -30,20 +30,20 @@ bool line_is_stamped(const struct log_line *line)
     return has_origin(line) || has_severity(line->text);
 }
 
-/* The last character before the match that is no blank; NUL at the start of the message. */
+/* The last character before the match that is no blank; NULL at the start of the message. */
 static const char *preceding_character(const struct rule_match *match)
 {
     const char *at = match->start;
 
     while (at > match->line->message && at[-1] == ' ')
         at--;
-    return at > match->line->message ? at - 1 : "";
+    return at > match->line->message ? at - 1 : NULL;
 }
 
 bool is_only_mention(const struct rule_match *match)
 {
     const struct log_line *line = match->line;
-    char before = *preceding_character(match);
+    const char *before = preceding_character(match);
 
     if (is_word_character(match->end[-1]) && is_word_character(*match->end))
         return true;
@@ -51,13 +51,13 @@ bool is_only_mention(const struct rule_match *match)
         return true;
     if (has_origin(line))
         return false;
-    if (before == '`' && (*match->end == '`' || text_starts(match->end, "()`")))
+    if (text_starts(before, "`") && (*match->end == '`' || text_starts(match->end, "()`")))
         return true;
 
     unsigned score = mention_prose_score(line->message);
     if (has_severity(line->text))
         return score >= SCORE_WITH_SEVERITY;
-    return score >= (before && strchr(":=[", before) ? SCORE_AS_VALUE : SCORE_AMONG_WORDS);
+    return score >= (before && strchr(":=[", *before) ? SCORE_AS_VALUE : SCORE_AMONG_WORDS);
 }
 
 static char *lower_case(char *text)
@@ -74,7 +74,7 @@ bool follows_plain_word(const struct rule_match *match)
     const char *last = preceding_character(match);
     const char *first = last;
 
-    if (!isalpha((unsigned char)*last) || line_is_stamped(match->line))
+    if (!last || !isalpha((unsigned char)*last) || line_is_stamped(match->line))
         return false;
     while (first > match->line->message && isalpha((unsigned char)first[-1]))
         first--;
