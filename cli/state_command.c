@@ -2,6 +2,7 @@
 
 #include "cli/examination.h"
 #include "cli/options.h"
+#include "cli/report/redact.h"
 #include "cli/report/state.h"
 
 bool state_query_init(struct state_query *query, const struct invocation *call, enum section section, unsigned sections)
@@ -16,6 +17,7 @@ bool state_query_init(struct state_query *query, const struct invocation *call, 
         command_failed(&error);
         return false;
     }
+    filter_learn_host(&call->output->json.filter, query->source.state->identity.host);
     return true;
 }
 

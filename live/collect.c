@@ -87,6 +87,17 @@ static void note_removals(const struct tree *tree, struct state *state)
             note_removal(state, state->devices.items[i]->name);
 }
 
+static void read_connections(const struct tree *tree, struct state *state)
+{
+    sysfs_read_connections(tree, state);
+    const struct state_gap *gap = state_find_gap(state, SECTION_CM_IDS);
+    if (!gap || gap_touches(gap, SECTION_CONNECTIONS))
+        return;
+    struct error error;
+    error_set(&error, gap->kind, "servers and QPs are known only by their CM IDs: %s", gap->cause);
+    state_add_gap(state, "connections", gap->subject, &error, gap->remedy);
+}
+
 static unsigned with_joined(unsigned sections)
 {
     if (sections & SECTION_BIT(SECTION_QPS))
@@ -109,7 +120,7 @@ void live_collect(struct state *state, unsigned sections)
     if (state->devices.count)
         ask_kernel(tree, sections, state);
     if (sections & SECTION_BIT(SECTION_CONNECTIONS))
-        sysfs_read_connections(tree, state);
+        read_connections(tree, state);
     note_removals(tree, state);
     state_join(state);
     tree_destroy(tree);

@@ -91,6 +91,7 @@ def test_a_removed_device_is_one_gap_and_the_rest_prints(rdmadiag, host):
 
 def test_what_was_not_read_is_never_called_none(rdmadiag, host, busy):
     assert "could not be read" in rdmadiag.text("cqs", env=host.env)
+    assert "could not be read" in rdmadiag.text("connections", env=host.env)
     assert rdmadiag.text("cqs", "--from", busy) == "There are no CQs."
     assert rdmadiag.text("qps", "--from", busy, "--qpn", 5) == "No match among the QPs (3 in all)."
 
@@ -133,6 +134,14 @@ def test_tables_fit_and_colour_only_a_terminal(rdmadiag, busy):
     assert "\x1b[1;31mERR" in on_terminal(rdmadiag, "qps", "--from", busy)
     assert "\x1b" not in on_terminal(rdmadiag, "qps", "--from", busy, NO_COLOR="1")
     assert "\x1b" not in on_terminal(rdmadiag, "qps", "--from", busy, "--verbose", NO_COLOR="1")
+
+
+def test_redact_hides_addresses_guids_and_the_host(rdmadiag, host, busy):
+    assert "2001:db8::2" not in rdmadiag.text("qps", "--from", busy, "--redact")
+    host.write(IB[0], {"node_desc": "node01 mlx5_0"})
+    for form in ("--verbose", "--json"):
+        text = rdmadiag.text("devices", form, "--redact", env=host.env)
+        assert "MT4123" in text and "node01" not in text and "0c42:a103" not in text
 
 
 def test_open_lasts_until_open_live_and_survives_a_bad_file(rdmadiag, busy, tmp_path):

@@ -10,8 +10,8 @@ pytestmark = pytest.mark.full
 
 
 @pytest.fixture(scope="module")
-def run(lab, kernel_name):
-    return lab.boot(kernel_name, SCRIPT.read_text(), programs=[lab.compile(Path("plant.c"), "-shared", "-fPIC")])
+def run(lab):
+    return lab.boot("6.12", SCRIPT.read_text(), programs=[lab.compile(Path("plant.c"), "-shared", "-fPIC")])
 
 
 @pytest.mark.parametrize("fault", PLANTED)

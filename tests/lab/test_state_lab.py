@@ -210,7 +210,7 @@ def test_watch_merges_every_source_in_order(run):
     assert told >= {("rtnetlink", "link", "down"), ("rtnetlink", "link", "up"), ("sysfs", "link", "down"),
                     ("sysfs", "link", "up"), ("verbs", "async_event", "PORT_ERR"),
                     ("verbs", "async_event", "PORT_ACTIVE"), ("sysfs", "counter", "link_downed"),
-                    ("/dev/kmsg", "link", "up")}
+                    ("/dev/kmsg", "link", "down"), ("/dev/kmsg", "link", "up")}
     assert "rxe0n changed its MTU from 1500 to 1400" in [event["text"] for event in events]
     assert not any(event.get("netdev") == "flakyn" for event in events)
     assert [event["uptime"] for event in events] == sorted(event["uptime"] for event in events)
