@@ -85,7 +85,7 @@ static bool is_notable(const struct state_counter *counter, const struct counter
 {
     if (counter_signals_error(info))
         return true;
-    return info && info->signal == SIGNAL_PRESSURE && info->limit > 0 &&
+    return info->signal == SIGNAL_PRESSURE && info->limit > 0 &&
            (double)counter->rise.value > info->limit * counter->interval.value;
 }
 
@@ -95,7 +95,7 @@ void changes_of_counters(const struct state *state, const struct event_sink *sin
         const struct state_counter *counter = state->counters.items[i];
         const struct counter_info *info =
             counter->rise.value > 0 ? counter_info_find(counter->group, counter->name) : NULL;
-        if (!is_notable(counter, info))
+        if (!info || !is_notable(counter, info))
             continue;
         struct event event = {
             .kind = EVENT_COUNTER,

@@ -40,5 +40,5 @@ def run(program: Path, scratch: Path) -> list[Row]:
             raise Unavailable(f"{name} listed {guest.text(f'{name}.count').strip()} of {QPS} QPs")
         seconds[name] = min(map(float, guest.text(f"{name}.seconds").split()))
     ratio = seconds["ours"] / seconds["theirs"]
-    return [Row(f"`qps` with {QPS:,} QPs, in the lab", f"{ratio:.2f} times `rdma res show qp` ({seconds['ours']:.2f} s)",
-                "at most 1", ratio <= 1)]
+    return [Row(f"`qps` with {QPS:,} QPs, in the lab", f"{ratio:.2f} times `rdma res show qp`", "at most 1",
+                ratio <= 1)]

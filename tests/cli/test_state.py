@@ -25,7 +25,8 @@ def busy(rdmadiag, host, tmp_path):
     snapshot["gaps"] = []
     snapshot["qps"] = [
         {"device": "mlx5_0", "port": 1, "qpn": 423, "type": "RC", "state": "RTS", "owner": "rdma_cm"},
-        {"device": "mlx5_1", "port": 1, "qpn": 423, "type": "RC", "state": "ERR", "owner": "a_very_long_pro", "pid": 77},
+        {"device": "mlx5_1", "port": 1, "qpn": 423, "type": "RC", "state": "ERR", "owner": "a_very_long_pro",
+         "pid": 77},
         {"device": "mlx5_1", "qpn": 9, "type": "UD", "state": "RESET", "owner": "evil\x1b]0;x\x07\nname", "pid": 78},
     ]
     snapshot["cm_ids"] = [{"device": "mlx5_0", "port": 1, "id": 4, "state": "CONNECT", "qpn": 423, "owner": "nvme_rdma",

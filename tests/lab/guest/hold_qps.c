@@ -61,11 +61,11 @@ int main(int argc, char **argv)
     puts("]}");
     fflush(stdout);
 
-    for (long i = 0; churning; i = (i + 1) % churning) {
+    if (churning == 0)
+        return pause();
+    for (long i = 0;; i = (i + 1) % churning) {
         ibv_destroy_qp(transient[i]);
         transient[i] = create_qp(pd, cq);
         usleep(2000);
     }
-    for (;;)
-        pause();
 }
