@@ -23,19 +23,31 @@ static inline bool is_letter(char c)
     return (unsigned char)((c | 0x20) - 'a') < 26;
 }
 
+enum { CLASS_HEX = 1, CLASS_ALNUM = 2, CLASS_NAME = 4 };
+
+static inline bool is_in_class(char c, unsigned class)
+{
+    enum { HEX = CLASS_HEX | CLASS_ALNUM | CLASS_NAME, LETTER = CLASS_ALNUM | CLASS_NAME };
+    static const uint8_t classes[256] = {
+        ['0' ... '9'] = HEX,    ['a' ... 'f'] = HEX, ['A' ... 'F'] = HEX, ['g' ... 'z'] = LETTER,
+        ['G' ... 'Z'] = LETTER, ['_'] = CLASS_NAME,  ['.'] = CLASS_NAME,  ['-'] = CLASS_NAME,
+    };
+    return classes[(unsigned char)c] & class;
+}
+
 static inline bool is_alnum(char c)
 {
-    return is_letter(c) || is_digit(c);
+    return is_in_class(c, CLASS_ALNUM);
 }
 
 static inline bool is_hex(char c)
 {
-    return is_digit(c) || (unsigned char)((c | 0x20) - 'a') < 6;
+    return is_in_class(c, CLASS_HEX);
 }
 
 static inline bool is_name_char(char c)
 {
-    return is_alnum(c) || c == '_' || c == '.' || c == '-';
+    return is_in_class(c, CLASS_NAME);
 }
 
 static inline char to_lower(char c)
@@ -90,6 +102,16 @@ static inline uint64_t load_word(const void *bytes)
     uint64_t word;
     memcpy(&word, bytes, sizeof(word));
     return word;
+}
+
+/* The first character is the lowest byte. */
+static inline uint64_t load_characters(const char *text, size_t count)
+{
+    uint64_t word = load_word(text);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word & UINT64_MAX >> 8 * (sizeof(word) - count);
 }
 
 typedef signed char byte_vector __attribute__((vector_size(16)));

@@ -127,3 +127,20 @@ bool device_prefix_read(const char *message, struct scratch *scratch, struct eve
         event->driver = driver_family(message, end);
     return true;
 }
+
+/* A name by itself, as in "eth0:", is too little to go by in the middle of a line. */
+static bool is_distinct_prefix(const char *word, const char *end)
+{
+    if (*end == ':')
+        return is_letter(end[1]) && skip_prefix(word, "mlx");
+    return *end == ' ' && (address_read_pci(end + 1, NULL, NULL) || skip_prefix(word, "infiniband") == end);
+}
+
+void device_prefix_search(const char *message, const char *last, struct scratch *scratch, struct event *event)
+{
+    for (const char *word = message, *end; word <= last && *word; word = end + (*end != '\0')) {
+        end = skip_name(word);
+        if (end > word && is_distinct_prefix(word, end) && device_prefix_read(word, scratch, event))
+            return;
+    }
+}

@@ -97,6 +97,12 @@ static bool settle_contenders(struct evaluator *evaluator, const struct log_line
     return matched;
 }
 
+/* Mails and issues quote the emitters' source. What has a time stamp was printed, not quoted. */
+static bool is_source_code(const struct log_line *line)
+{
+    return !line->origin->time.known && !line->origin->uptime.known && mention_is_source_code(line->message);
+}
+
 /* Returns whether a rule with this role matched. */
 static bool apply_rules(struct evaluator *evaluator, enum rule_role role, const struct log_line *line, uint64_t stream)
 {
@@ -104,7 +110,7 @@ static bool apply_rules(struct evaluator *evaluator, enum rule_role role, const 
     if (!candidates_have(&matcher->candidates, role))
         return false;
     matcher_find(matcher, role);
-    if (!matcher->spans.count || mention_is_source_code(line->message))
+    if (!matcher->spans.count || is_source_code(line))
         return false;
     bool matched = false;
     size_t reach = 0;
@@ -145,5 +151,5 @@ enum line_result evaluator_apply(struct evaluator *evaluator, const struct frame
     event_queue_release(&evaluator->queue);
     if (known)
         return LINE_KNOWN;
-    return has_match(matcher, ROLE_MARKER) && !mention_is_source_code(line.message) ? LINE_UNRECOGNIZED : LINE_IGNORED;
+    return has_match(matcher, ROLE_MARKER) && !is_source_code(&line) ? LINE_UNRECOGNIZED : LINE_IGNORED;
 }

@@ -79,8 +79,10 @@ void matcher_load(struct log_matcher *matcher, const char *bytes, size_t length)
 void matcher_set_subject(struct log_matcher *matcher, const char *text, size_t length)
 {
     copy_and_fold(matcher, text, length);
-    for (char *seam = matcher->folded; (seam = strchr(seam, '\n'));)
+    for (char *seam = matcher->folded; (seam = strchr(seam, '\n'));) {
         *seam = ' ';
+        matcher->subject.has_seams = true;
+    }
 }
 
 /* Copies the text with one blank for each run, perhaps onto itself. Returns the new length. */
@@ -248,6 +250,8 @@ bool matcher_build(struct log_matcher *matcher, const struct span *span, const s
     event->meaning = rule->meaning;
     event->generic = rule->generic;
     event->text = matcher_excerpt(matcher, span->start, span->end);
+    if (!event->device && !event->pci && !event->netdev && matcher->subject.length <= EXCERPT_LENGTH)
+        device_prefix_search(line->message, match->start, &matcher->scratch, event);
     constants_fill(&compiled->set->constants, event);
     constants_apply(&compiled->constants, event);
     template_store_values(matcher->values.items + span->first_value, span->value_count, &matcher->scratch, match);
@@ -281,4 +285,36 @@ bool log_line_match(const struct log_line *line, const char *from, const char *t
     match->event = (struct event){0};
     template_store_values(found.values, found.value_count, &matcher->scratch, match);
     return true;
+}
+
+static inline byte_vector hex_at(const char *folded)
+{
+    byte_vector bytes = load_vector(folded);
+    return ((bytes >= '0') & (bytes <= '9')) | ((bytes >= 'a') & (bytes <= 'f'));
+}
+
+static bool is_between_hex(const char *blank, const char *start)
+{
+    const char *before = blank;
+    while (before > start && blank - before < 8 && is_hex(before[-1]))
+        before--;
+    const char *next = blank + (blank[2] == 'x' ? 3 : 1);
+    ptrdiff_t after = skip_hex(next) - next;
+    return after == 2 || (blank - before == 8 && after >= 8);
+}
+
+bool log_line_may_hold_row(const struct log_line *line)
+{
+    const struct subject *subject = &line->matcher->subject;
+    const char *start = subject->folded + (line->message - subject->text);
+    const char *end = subject->folded + subject->length;
+    if (end - start < 48)
+        return true;
+    for (const char *at = start + 2; at < end; at += sizeof(byte_vector)) {
+        byte_vector blanks = (load_vector(at) == ' ') & hex_at(at - 2) & hex_at(at - 1) & hex_at(at + 1);
+        for (int i = 0; vector_any(blanks) && i < (int)sizeof(blanks) && at + i < end; i++)
+            if (blanks[i] && is_between_hex(at + i, start))
+                return true;
+    }
+    return false;
 }

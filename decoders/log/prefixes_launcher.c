@@ -142,9 +142,7 @@ const char *launcher_prefix_read(struct framer *framer, const char *text)
 {
     if (*text == '[')
         return read_bracket(framer, text + 1);
-    if (framer->frame->from_kernel)
-        return NULL;
-    if (*text == '(')
+    if (*text == '(' && !framer->frame->from_kernel)
         return read_worker(framer, text);
     const char *end = skip_name(text);
     if (end == text)

@@ -193,8 +193,12 @@ static const char *read_bracketed_date(const char *text, struct stamp *stamp)
 
 bool logger_stamp_is_at(const char *text)
 {
-    return *text == '[' &&
-           (read_bracketed_seconds(text, &(double){0}) || read_bracketed_date(text, &(struct stamp){0}));
+    if (*text != '[')
+        return false;
+    /* Within a message, "[1.5]" may be anything. */
+    if (read_bracketed_seconds(text, &(double){0}))
+        return strspn(strchr(text, '.') + 1, "0123456789") >= 3;
+    return read_bracketed_date(text, &(struct stamp){0});
 }
 
 /* Brackets that give no time: a caller id, the delta of dmesg -H or -d, and dmesg -T in a language we cannot read. */

@@ -59,11 +59,7 @@ static const uint64_t kept_bits = 0x5f5f5f5f5f5f5f5f;
 
 static inline uint64_t key_of(const char *text, int length)
 {
-    uint64_t word = load_word(text);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word & kept_bits >> 8 * (WINDOW - length);
+    return load_characters(text, (size_t)length) & kept_bits;
 }
 
 static inline size_t hash(uint64_t key, unsigned bits)

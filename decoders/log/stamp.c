@@ -36,7 +36,7 @@ const char *stamp_read_seconds(const char *text, double *seconds)
         return NULL;
     const char *end = read_fraction(fraction, &microseconds);
     *seconds = (double)(whole * 1000000 + microseconds) / 1e6;
-    return end - fraction >= 3 ? end : NULL;
+    return end > fraction ? end : NULL;
 }
 
 static const char *read_clock(const char *text, double *seconds)

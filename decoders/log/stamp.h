@@ -14,7 +14,7 @@ struct stamp {
 const char *stamp_read(const char *text, struct stamp *stamp);
 /* "0603 20:16:59.104586", or with a year, after glog's level letter. */
 const char *stamp_read_glog(const char *text, struct stamp *stamp);
-/* Seconds with at least three decimals. */
+/* Seconds with at least one decimal. */
 const char *stamp_read_seconds(const char *text, double *seconds);
 
 /* Gives stamps without a year the latest one that does not put them after `reference`, and follows New Year. */

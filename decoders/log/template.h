@@ -47,8 +47,8 @@ struct template
     const struct step *steps;
     unsigned step_count;
     bool exact_case;
-
-    /* Where all matches begin with one word: the place of its rarest character. Otherwise -1. */
+    bool may_start[256]; /* the first step's characters and NUL, in the form that is quickest to scan with */
+                         /* Where all matches begin with one word: the place of its rarest character. Otherwise -1. */
     int guide;
 };
 
@@ -68,6 +68,7 @@ struct subject {
     const char *text;   /* a newline in it matches a blank, and stops `any` and `rest` */
     const char *folded; /* in lower case, with blanks for newlines */
     size_t length;
+    bool has_seams;                       /* newlines */
     size_t first;                         /* no match starts before this */
     uint32_t starts[SUBJECT_START_LIMIT]; /* where the message may begin */
     unsigned start_count;

@@ -41,7 +41,7 @@ static void compile_literal(struct compiler *compiler, bool nested)
     size_t most = 0;
     while (!ends_literal(compiler->at[most], nested))
         most += compiler->at[most] == '\\' && compiler->at[most + 1] ? 2 : 1;
-    char *text = arena_alloc(&compiler->store->arena, most + 1);
+    char *text = arena_alloc(&compiler->store->arena, most + sizeof(uint64_t) + 1);
     size_t length = 0;
     for (const char *end = compiler->at + most; compiler->at < end; compiler->at++) {
         compiler->at += compiler->at[0] == '\\' && compiler->at[1];
@@ -272,6 +272,8 @@ const struct template *template_compile(struct template_store *store, const char
         template->step_count = (unsigned)compiler.steps.count;
         template->exact_case = exact_case;
         template->guide = choose_guide(template->steps);
+        for (unsigned c = 0; template->guide < 0 && c < sizeof(template->may_start); c++)
+            template->may_start[c] = !c || character_set_has(&template->steps[0].first, (char)c);
     }
     free(compiler.steps.items);
     return template;

@@ -38,8 +38,28 @@ static bool try_end(struct search *search, const struct step *step, size_t start
     return false;
 }
 
+/* Jumps from one place to the next that has the first character, other than a blank, of the literal that follows. */
+static bool run_up_to_literal(struct search *search, const struct step *step, size_t start, size_t literal_length)
+{
+    const char *literal = step[1].literal.text;
+    size_t blank = literal[0] == ' ';
+    const char *text = search->compared;
+    size_t length = search->subject->length;
+    const char *found = text + start;
+    for (; search->budget-- > 0 && (found = memchr(found, literal[blank], (size_t)(text + length - found))); found++) {
+        size_t end = (size_t)(found - text);
+        if ((!is_name_char(literal[blank + 1]) || found[1] == literal[blank + 1]) &&
+            try_end(search, step, start, end > start ? end - blank : end, literal_length))
+            return true;
+    }
+    search->budget -= (long)(length - start) / 16;
+    return false;
+}
+
 static bool run_shortest(struct search *search, const struct step *step, size_t start, size_t literal_length)
 {
+    if (step[1].kind == STEP_LITERAL && *skip_blanks(step[1].literal.text) && !search->subject->has_seams)
+        return run_up_to_literal(search, step, start, literal_length);
     const char *text = search->subject->text;
     for (size_t end = start; search->budget-- > 0; end++) {
         if (may_begin(search, step + 1, end) && try_end(search, step, start, end, literal_length))
@@ -202,10 +222,16 @@ static bool search_by_guide(struct search *search, size_t from)
 static bool search_everywhere(struct search *search, size_t from)
 {
     const char *text = search->subject->folded;
-    const struct character_set first = search->template->steps[0].first;
-    for (size_t at = from, length = search->subject->length; at < length; at++)
-        if (character_set_has(&first, text[at]) && try_at(search, at))
+    const bool *may_start = search->template->may_start;
+    for (size_t at = from; at < search->subject->length && search->budget > 0; at++) {
+        while (!may_start[(unsigned char)text[at]])
+            at++;
+        if (text[at] && try_at(search, at))
             return true;
+        /* No match starts further into this word. */
+        while (is_letter(text[at]) && is_letter(text[at + 1]))
+            at++;
+    }
     return false;
 }
 

@@ -23,7 +23,7 @@ static void take_header(struct collection *collection, const struct rule_match *
 static bool take_row(struct collection *collection, const struct log_line *line)
 {
     struct rule_match match;
-    if (!log_line_match(line, line->message, "{^}{:x8} {:x8} {:x8} {0:x8}", &match))
+    if (!log_line_may_hold_row(line) || !log_line_match(line, line->message, "{^}{:x8} {:x8} {:x8} {0:x8}", &match))
         return false;
     begin_rows(collection, line->origin);
     ((struct rows *)collection->state)->count++;
@@ -107,6 +107,8 @@ TEST(collectors_keep_the_order_of_lines)
 {
     const char *keys = "rule line count";
     expect("dump follows\n" ZEROS "send failed\n" LAST, keys, "rule=rows line=1 count=2\nrule=short line=3\n");
+    expect("00000000 00000000 00000000 000000d2 and then another process wrote this", keys,
+           "rule=rows line=1 count=1\n");
     expect(ZEROS LAST LAST, keys, "rule=rows line=1 count=2\nrule=rows line=3 count=1\n");
     expect("dump follows\nnoise\nnoise\n" LAST, keys, "rule=rows line=1 count=0\nrule=rows line=4 count=1\n");
 }
@@ -130,6 +132,8 @@ TEST(device_prefixes)
         {"ice 0000:17:00.0:", "pci=0000:17:00.0\n"},
         {"ib0.8001:", "netdev=ib0.8001\n"},
         {"nvme nvme0:", "\n"},
+        {"<odd|prefix> mlx5_core 0000:01:00.0:", "pci=0000:01:00.0 driver=mlx5\n"},
+        {"[ 3.1] odd infiniband rxe0:", "device=rxe0 driver=rxe\n"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
         AUTO_FREE char *line = xasprintf("%s send failed", cases[i][0]);
