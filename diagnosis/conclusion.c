@@ -18,7 +18,10 @@ static enum role role_of(const struct situation *situation, const struct sightin
         return ROLE_TRIGGER;
     if (note->significance == SIGNIFICANCE_RECOVERY)
         return sighting->precedes ? ROLE_CONTEXT : ROLE_RECOVERY;
-    if (note->significance == SIGNIFICANCE_ECHO && (sighting->tied || note->event->kind == EVENT_TRANSPORT))
+    bool is_explained =
+        note->significance == SIGNIFICANCE_VAGUE && situation->trigger->significance > SIGNIFICANCE_VAGUE;
+    if ((note->significance == SIGNIFICANCE_ECHO || is_explained) &&
+        (sighting->tied || note->event->kind == EVENT_TRANSPORT))
         return ROLE_ECHO;
     return sighting->tied && !note->expected && note->significance > SIGNIFICANCE_ECHO ? ROLE_ERROR : ROLE_CONTEXT;
 }
@@ -85,6 +88,19 @@ static void match_known_issues(struct incident *incident, const struct situation
     incident->known_issues = arena_memdup(arena, matches, incident->known_issue_count * sizeof(*matches));
 }
 
+/* A crash; or, after a fault beneath RDMA, the first connection that it broke. */
+static const struct event *consequence(const struct incident *incident)
+{
+    if (incident->crash || event_significance(incident->trigger) < SIGNIFICANCE_ROOT)
+        return incident->crash == incident->trigger ? NULL : incident->crash;
+    for (const struct incident_entry *entry = incident->entries; entry < incident->entries + incident->entry_count;
+         entry++)
+        if ((entry->role == ROLE_ERROR || entry->role == ROLE_ECHO) && entry->offset.value >= 0 &&
+            (entry->event->kind == EVENT_COMPLETION || entry->event->kind == EVENT_TRANSPORT))
+            return entry->event;
+    return NULL;
+}
+
 static const char *summarize(const struct incident *incident, const struct event *failure, struct arena *arena)
 {
     AUTO_STRBUF struct strbuf text = {0};
@@ -99,9 +115,11 @@ static const char *summarize(const struct incident *incident, const struct event
     if (incident->peer)
         strbuf_printf(&text, "; peer %s",
                       incident->peer_presumed ? incident->peer : text_or(incident->peer_host, incident->peer));
-    if (incident->crash && incident->crash != incident->trigger) {
-        strbuf_add(&text, "; then ");
-        describe_event(incident->crash, &text);
+    const struct event *then = consequence(incident);
+    if (then) {
+        strbuf_printf(&text, "; then %s%s%s", then->connection ? "on " : "", text_or(then->connection, ""),
+                      then->connection ? " " : "");
+        describe_event(then, &text);
     }
     return arena_strdup(arena, strbuf_text(&text));
 }

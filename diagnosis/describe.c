@@ -139,6 +139,18 @@ void describe_event(const struct event *event, struct strbuf *text)
         describe_code(text, "errno", &errno_codes, event->error_number);
 }
 
+void describe_event_and_place(const struct event *event, struct strbuf *text)
+{
+    const char *device = text_or(event->device, text_or(event->netdev, event->pci));
+    const char *place = text_or(event->connection, text_or(device, event->ulp));
+    /* A name such as "ctrl 1" needs its protocol. */
+    if (event->ulp && event->connection && !text_starts(event->connection, event->ulp))
+        strbuf_printf(text, "%s ", event->ulp);
+    if (place)
+        strbuf_printf(text, "%s: ", place);
+    describe_event(event, text);
+}
+
 void describe_undefined_fields(const struct event *event, struct strbuf *text)
 {
     strbuf_add(text, "Opcode and length are undefined in a failed completion: ignore them.");

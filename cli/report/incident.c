@@ -35,14 +35,14 @@ static void emit_outcome(struct output *output, const struct incident *incident)
 {
     AUTO_STRBUF struct strbuf text = {0};
     if (incident->recovery) {
-        strbuf_add(&text, incident->recovered ? "Recovered" : "Not recovered, although");
+        strbuf_add(&text, incident->recovered ? "Recovered" : "Something came back");
         if (incident->recovered_after.known) {
             strbuf_add(&text, " after ");
             describe_seconds(incident->recovered_after.value, &text);
         }
-        strbuf_add(&text, incident->recovered ? ": " : " ");
-        describe_event(incident->recovery, &text);
-        strbuf_add(&text, ".");
+        strbuf_add(&text, " (");
+        describe_event_and_place(incident->recovery, &text);
+        strbuf_add(&text, incident->recovered ? ")." : "), but not for good or not in full.");
     } else {
         strbuf_add(&text, "The log shows no recovery.");
     }
@@ -242,7 +242,7 @@ static void emit_entry(struct output *output, const struct incident_entry *entry
                                         [ROLE_ECHO] = STYLE_FAINT,
                                         [ROLE_CONTEXT] = STYLE_FAINT};
     AUTO_STRBUF struct strbuf text = {0};
-    describe_event(entry->event, &text);
+    describe_event_and_place(entry->event, &text);
     emit_object_begin(output, NULL);
     emit_string(output, "role", NULL, roles[entry->role]);
     emit_string(output, "text", NULL, strbuf_text(&text));
