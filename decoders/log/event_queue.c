@@ -41,6 +41,14 @@ void event_queue_deinit(struct event_queue *queue)
     strbuf_deinit(&queue->joined_text);
 }
 
+/* The parts of a joined line share its number. */
+static bool comes_before(const struct event *a, const struct event *b)
+{
+    if (a->line.value != b->line.value)
+        return a->line.value < b->line.value;
+    return a->uptime.known && b->uptime.known && a->uptime.value < b->uptime.value;
+}
+
 static struct held_event *hold(struct event_queue *queue, const struct event *event)
 {
     struct held_event *held =
@@ -50,7 +58,7 @@ static struct held_event *hold(struct event_queue *queue, const struct event *ev
     *ARRAY_PUSH(&queue->held) = held;
     struct held_event **items = queue->held.items;
     size_t at = queue->held.count - 1;
-    for (; at > queue->first && items[at - 1]->stored.event.line.value > event->line.value; at--)
+    for (; at > queue->first && comes_before(event, &items[at - 1]->stored.event); at--)
         items[at] = items[at - 1];
     items[at] = held;
     return held;
@@ -79,8 +87,9 @@ static bool names_agree(const char *a, const char *b)
 static bool is_same_source(const struct held_event *held, const struct event *event, uint64_t stream)
 {
     const struct event *first = &held->stored.event;
-    return held->stream == stream && numbers_agree(first->pid, event->pid) && names_agree(first->host, event->host) &&
-           names_agree(first->device, event->device) && names_agree(first->pci, event->pci);
+    return held->stream == stream && numbers_agree(first->pid, event->pid) &&
+           (stream || names_agree(first->host, event->host)) && names_agree(first->device, event->device) &&
+           names_agree(first->pci, event->pci);
 }
 
 static bool has_part(const struct held_event *held, uint32_t rule)

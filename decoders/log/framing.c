@@ -128,6 +128,7 @@ void frame_read(struct frame *frame, struct subject *subject, bool labelled, str
 {
     struct framer framer = {frame, scratch};
     const char *text = frame_skip_quoting(subject->text);
+    frame->start = skip_blanks(text);
     frame->bare_stamp = NULL;
     subject->first = 0;
     subject->start_count = 0;
@@ -159,6 +160,19 @@ static const char *find_bare_stamp(const struct frame *frame, const char *end)
     return NULL;
 }
 
+/* Without stamps, like lines that were joined show by how they begin. */
+static const char *find_same_start(const struct frame *frame, const char *end)
+{
+    enum { SHARED_LENGTH = 10, LONGER_THAN_ONE_LINE = 300 };
+    const char *start = frame->start;
+    if (end - frame->message < LONGER_THAN_ONE_LINE || skip_hex(start) - start >= 8)
+        return NULL;
+    char words[1 + SHARED_LENGTH] = " ";
+    memcpy(words + 1, start, SHARED_LENGTH);
+    const char *blank = memmem(frame->message, (size_t)(end - frame->message), words, sizeof(words));
+    return blank ? blank + 1 : NULL;
+}
+
 /* The length of a line break that was spelled out, by JSON, /dev/kmsg or rsyslog. */
 static size_t break_length(const char *at)
 {
@@ -175,7 +189,7 @@ const char *frame_find_joint(const struct frame *frame, const char **end_of_firs
     for (; *(at += strcspn(at, marks)); at++)
         if (*at == '[' ? at > frame->message && logger_stamp_is_at(at) : break_length(at) != 0)
             break;
-    const char *stamp = frame->bare_stamp ? find_bare_stamp(frame, at) : NULL;
+    const char *stamp = frame->bare_stamp ? find_bare_stamp(frame, at) : find_same_start(frame, at);
     /* "<4>[  12.345678]" */
     if (*at == '[' && at - frame->message > 3 && at[-1] == '>' && at[-3] == '<')
         at -= 3;

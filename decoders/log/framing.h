@@ -6,6 +6,7 @@
 
 struct frame {
     struct event origin;
+    const char *start; /* past mail quoting */
     const char *message;
     uint64_t stream;        /* the host and rank that loggers and launchers name; 0 for none */
     struct stamp yearless;  /* its month is 0 unless origin.time still needs a year */

@@ -71,29 +71,58 @@ static bool may_continue(const struct unwrap_line *first, const struct unwrap_li
            strncmp(body_of(first), body_of(next), 8) != 0;
 }
 
+/* How the batch would look if it had been wrapped at some width. */
+struct fit {
+    long wider;  /* lines that contradict it */
+    long exact;  /* lines that may go on and reach it */
+    long ragged; /* or that have no room for the next word */
+};
+
+/* `reaches` has each line's width with the next word, or 0 where it cannot go on. */
+static struct fit fit_width(const struct unwrapper *unwrapper, const size_t *reaches, size_t width)
+{
+    struct fit fit = {0};
+    for (size_t i = 0; i < unwrapper->count; i++) {
+        size_t length = unwrapper->lines[i].text.length;
+        fit.wider += length > width && unwrapper->lines[i].has_blank;
+        fit.exact += reaches[i] && length == width;
+        fit.ragged += reaches[i] > width && length < width;
+    }
+    return fit;
+}
+
+/* The widest line gives the width, unless it is one of a few, such as prose around a log that was wrapped before. */
 static void measure_layout(struct unwrapper *unwrapper)
 {
     const struct unwrap_line *lines = unwrapper->lines;
+    size_t reaches[UNWRAP_BATCH] = {0};
     size_t width = 0;
-    /* A mailer leaves a single long word whole. */
-    for (size_t i = 0; i < unwrapper->count; i++)
-        if (lines[i].text.length > width && *skip_word(skip_blanks(body_of(&lines[i]))))
+    for (size_t i = 0; i < unwrapper->count; i++) {
+        if (i + 1 < unwrapper->count && may_continue(&lines[i], &lines[i], &lines[i + 1]))
+            reaches[i] = width_with_word(&lines[i], &lines[i + 1]);
+        if (lines[i].text.length > width && lines[i].has_blank)
             width = lines[i].text.length;
-    size_t exact = 0;
-    size_t ragged = 0;
-    for (size_t i = 0; i + 1 < unwrapper->count; i++) {
-        if (may_continue(&lines[i], &lines[i], &lines[i + 1]) && width_with_word(&lines[i], &lines[i + 1]) > width) {
-            exact += lines[i].text.length == width;
-            ragged += lines[i].text.length + 1 < width;
+    }
+    struct fit best = fit_width(unwrapper, reaches, width);
+    for (size_t i = 0; i < unwrapper->count; i++) {
+        size_t length = lines[i].text.length;
+        if (!reaches[i] || length < NARROWEST_SURE || length > WIDEST_SURE_OF_KERNEL)
+            continue;
+        struct fit fit = fit_width(unwrapper, reaches, length);
+        long support = fit.exact + fit.ragged;
+        if (support > 2 * fit.wider && support - 2 * fit.wider > best.exact + best.ragged - 2 * best.wider) {
+            best = fit;
+            width = length;
         }
     }
     unwrapper->width = width;
-    unwrapper->cuts_words = exact > 2 * ragged && (exact > 1 || width == 80);
+ unwrapper->is_sure = best.exact + best.ragged >= 3 || (best.ragged == 2 && width <= 80);
+    unwrapper->cuts_words = best.exact > 2 * best.ragged && (best.exact > 1 || width == 80 || width == 132);
 }
 
 static bool is_full(const struct unwrapper *unwrapper, const struct unwrap_line *first, const struct unwrap_line *line)
 {
-    if (unwrapper->width < NARROWEST_SURE)
+    if (unwrapper->width < NARROWEST_SURE || (line->text.length > unwrapper->width && line->has_blank))
         return false;
     if (unwrapper->cuts_words)
         return line->text.length + 1 >= unwrapper->width;
@@ -206,6 +235,19 @@ static void join_by_layout(struct run *run)
     }
 }
 
+/* In text that is surely wrapped, a message goes on where its last line was full and the next begins no sentence. */
+static void join_tails(struct run *run)
+{
+    bool in_message = run->known[0];
+    for (size_t i = 1; i < run->count; i++) {
+        const char *body = skip_blanks(body_of(&run->lines[i]));
+        bool goes_on = run->joined[i - 1] || !is_upper(*body);
+        if (in_message && run->full[i] && goes_on && !run->known[i] && *skip_name(body) != ':' && !run->spoils_first)
+            run->joined[i] = true;
+        in_message = run->joined[i] || run->known[i];
+    }
+}
+
 static void judge(struct unwrapper *unwrapper, struct run *run)
 {
     for (size_t i = 1; i < run->count; i++)
@@ -223,7 +265,8 @@ static void judge(struct unwrapper *unwrapper, struct run *run)
         }
     }
     join_by_layout(run);
-}
+ if (unwrapper->is_sure)
+ join_tails(run); }
 
 /* Passes on the lines of the run that starts at `first`, and returns how many. */
 static size_t pass_run(struct unwrapper *unwrapper, size_t first)
@@ -273,6 +316,7 @@ static void describe(struct unwrapper *unwrapper, struct unwrap_line *line)
     line->from_kernel = frame.from_kernel;
     line->names_device = frame.names_device;
     line->is_only_prefix = !*frame.message;
+    line->has_blank = *skip_word(skip_blanks(body_of(line)));
 }
 
 void unwrapper_add(struct unwrapper *unwrapper, const char *bytes, size_t length, int64_t number)

@@ -16,6 +16,7 @@ struct unwrap_line {
     bool from_kernel;
     bool names_device;
     bool is_only_prefix;
+    bool has_blank; /* a mailer leaves a single long word whole */
 };
 
 struct unwrapper {
@@ -23,7 +24,8 @@ struct unwrapper {
     struct unwrap_line lines[UNWRAP_BATCH];
     size_t count;
     size_t width; /* at which this batch would have been wrapped */
-    bool cuts_words;
+    bool is_sure; /* several lines fit that width */
+ bool cuts_words;
     struct strbuf joined;
 };
 
