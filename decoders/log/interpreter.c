@@ -98,8 +98,10 @@ static void follow_uptime(struct interpreter *interpreter, const struct frame *f
 static void evaluate(struct interpreter *interpreter, struct frame *frame)
 {
     struct log_matcher *matcher = &interpreter->evaluator.matcher;
-    int year = 0;
-    if (frame->yearless.month)
+    /* A part of a joined line may be all prefix. */
+ if (frame->message >= matcher->subject.text + matcher->subject.length)
+ return;
+ int year = 0; if (frame->yearless.month)
         frame->origin.time = year_guess_apply(&interpreter->year, &frame->yearless, &year);
     matcher_squeeze_blanks(matcher, frame->message);
     frame->origin.text = matcher_excerpt(matcher, 0, matcher->subject.length);
@@ -181,8 +183,7 @@ static void evaluate_parts(struct interpreter *interpreter, struct frame *frame)
     for (size_t at = 0; at < rest->length;) {
         inherit(frame);
         at += load_part(interpreter, frame, rest->bytes + at, rest->length - at);
-        if (*frame->message)
-            evaluate(interpreter, frame);
+        evaluate(interpreter, frame);
     }
 }
 

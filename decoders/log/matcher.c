@@ -254,7 +254,8 @@ bool matcher_build(struct log_matcher *matcher, const struct span *span, const s
         device_prefix_search(line->message, match->start, &matcher->scratch, event);
     constants_fill(&compiled->set->constants, event);
     constants_apply(&compiled->constants, event);
-    template_store_values(matcher->values.items + span->first_value, span->value_count, &matcher->scratch, match);
+    if (span->value_count)
+ template_store_values(matcher->values.items + span->first_value, span->value_count, &matcher->scratch, match);
     if (compiled->set->context)
         fill_from_context(matcher, compiled->set->context, match);
     if (event->device && !event->driver)

@@ -106,7 +106,7 @@ static void measure_layout(struct unwrapper *unwrapper)
     struct fit best = fit_width(unwrapper, reaches, width);
     for (size_t i = 0; i < unwrapper->count; i++) {
         size_t length = lines[i].text.length;
-        if (!reaches[i] || length < NARROWEST_SURE || length > WIDEST_SURE_OF_KERNEL)
+        if (length < NARROWEST_SURE || length > WIDEST_SURE_OF_KERNEL)
             continue;
         struct fit fit = fit_width(unwrapper, reaches, length);
         long support = fit.exact + fit.ragged;
@@ -116,8 +116,8 @@ static void measure_layout(struct unwrapper *unwrapper)
         }
     }
     unwrapper->width = width;
- unwrapper->is_sure = best.exact + best.ragged >= 3 || (best.ragged == 2 && width <= 80);
     unwrapper->cuts_words = best.exact > 2 * best.ragged && (best.exact > 1 || width == 80 || width == 132);
+    unwrapper->is_sure = unwrapper->cuts_words || best.exact + best.ragged >= 3 || (best.ragged == 2 && width <= 80);
 }
 
 static bool is_full(const struct unwrapper *unwrapper, const struct unwrap_line *first, const struct unwrap_line *line)
@@ -242,7 +242,8 @@ static void join_tails(struct run *run)
     for (size_t i = 1; i < run->count; i++) {
         const char *body = skip_blanks(body_of(&run->lines[i]));
         bool goes_on = run->joined[i - 1] || !is_upper(*body);
-        if (in_message && run->full[i] && goes_on && !run->known[i] && *skip_name(body) != ':' && !run->spoils_first)
+        bool is_tail = in_message && goes_on && *skip_name(body) != ':';
+ if (run->full[i] && (is_tail || run->glued[i]) && !run->known[i] && !run->spoils_first)
             run->joined[i] = true;
         in_message = run->joined[i] || run->known[i];
     }
@@ -265,8 +266,9 @@ static void judge(struct unwrapper *unwrapper, struct run *run)
         }
     }
     join_by_layout(run);
- if (unwrapper->is_sure)
- join_tails(run); }
+    if (unwrapper->is_sure)
+        join_tails(run);
+}
 
 /* Passes on the lines of the run that starts at `first`, and returns how many. */
 static size_t pass_run(struct unwrapper *unwrapper, size_t first)

@@ -25,7 +25,7 @@ struct unwrapper {
     size_t count;
     size_t width; /* at which this batch would have been wrapped */
     bool is_sure; /* several lines fit that width */
- bool cuts_words;
+    bool cuts_words;
     struct strbuf joined;
 };
 
