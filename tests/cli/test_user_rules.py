@@ -281,6 +281,7 @@ NO_REPORTS = [
     "Completion with status 1: job done",
     "ibv_modify_qp returned 0, error 0",
     "wc.status = 0",
+    "nvme_qpair.c: 400:nvme_qpair_check: *ERROR*: completion failed, status 2",
     "verbs: Add IBV_EVENT_WQ_FATAL to async events",
     "nvmf: log errno if rdma_accept() fails",
     "Fix memory leak on ibv_fork_init() error path",
@@ -310,6 +311,8 @@ HEALTHY_RUNS = {
              "rdma_resolve_addr - rdma_resolve_route successful\n"
              "cma_event type RDMA_CM_EVENT_ESTABLISHED cma_id 0x5500 (parent)\nping data: rdma-ping-0: ABC\n"
              "cma_event type RDMA_CM_EVENT_DISCONNECTED cma_id 0x5500 (parent)\nclient DISCONNECT EVENT...\n",
+    "other software": "2024-01-01 10:00:00 ERROR bot: failed to create MR for branch main\n"
+                      "E0101 10:00:00.000001 77 pool.cc:90] Failed to register memory with the GPU\n",
     "pingpong": "  local address:  LID 0x0003, QPN 0x000048, PSN 0x5e836d, GID ::\n"
                 "  remote address: LID 0x0004, QPN 0x000049, PSN 0x2ced8f, GID ::\n1000 iters in 0.01 seconds\n",
     "open mpi": "WARNING: There was an error initializing an OpenFabrics device.\n\n  Local host:   n1\n"

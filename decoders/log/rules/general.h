@@ -3,6 +3,9 @@
 
 #include "decoders/log/rules/user.h"
 
+/* Ties words that other software uses too to RDMA. NVMe's "qpair" does not. */
+#define RDMA_WORD "{|rdma|ibv|verbs|infiniband|ib{| |_}|qp{| |_|n|=|:|{$}}|mlx|hca}"
+
 /* A set's context: the prefix of a library whose lines the general rules take. */
 #define KNOWN_LIBRARY \
     "{|UCX {library=ucx}|NCCL {library=nccl}|libfabric:{library=libfabric}|btl_openib{library=openmpi}|" \
