@@ -81,10 +81,10 @@ static unsigned word_score(const char *word)
     static const char personal[] =
         "I we my our me you your anyone someone thanks hi hello means meaning mean indicates "
         "usually typically sometimes often happens occurs seems think why how what";
-    static const char reasoning[] = "if when whenever because since which that should would will may might but rather "
+    static const char reasoning[] = "if when whenever because since which that should would will may might rather "
                                     "fails returns causes causing gets getting seeing like fix fixes";
     static const char small[] = "the a an is are was were be been this these it its they can then there also have has "
-                                "get see about after into and as by";
+                                "get see about after into and but as by";
 
     if (text_in_words(word, personal))
         return 3;

@@ -17,7 +17,7 @@
     "rdma_get_send_comp|rdma_get_recv_comp}}"
 #define FAILED_TO \
     "{|failed to|fail to|failure to|unable to|couldn't|could not|cannot|can't|can not|error|failure|failed}"
-#define A "{?a |an |the |new }{?RDMA |IB |ibv |ib |verbs }"
+#define ARTICLE "{?a |an |the |new }{?RDMA |IB |ibv |ib |verbs }"
 
 static bool follows_directly(const struct rule_match *match, const char *template)
 {
@@ -108,7 +108,7 @@ static bool judge_described_call(struct rule_match *match)
 /* For words that NVMe, io_uring and others use too. */
 static bool judge_common_words(struct rule_match *match)
 {
-    match->event.generic = !line_has(match->line, "{|rdma|verbs|infiniband|ib |ib_|ibv|mlx|UCX |hca|couldn't}");
+    match->event.generic = !line_has(match->line, "{|" RDMA_WORD "|UCX |couldn't}");
     return judge_described_call(match);
 }
 
@@ -147,7 +147,7 @@ static const struct log_rule rules[] = {
      .sample = "failed to transition to RTR state: (22) Invalid argument",
      .near_miss = "transition to RTR state successfully."},
     {.id = "general.create-qp",
-     .template = "{|" FAILED_TO " {|create|creating} " A
+     .template = "{|" FAILED_TO " {|create|creating} " ARTICLE
                  "{?{:name} }{|QP|queue pair}|QP creation failed|create QP failed|queue pair create failed}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_create_qp",
@@ -156,7 +156,7 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't create QP",
      .near_miss = "Couldn't create qpair"},
     {.id = "general.create-cq",
-     .template = "{|" FAILED_TO " {|create|creating} " A
+     .template = "{|" FAILED_TO " {|create|creating} " ARTICLE
                  "{?{:name} }{?completion }{|CQ|completion queue}|CQ creation failed|create CQ failed}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_create_cq",
@@ -165,7 +165,7 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't create a receiver CQ",
      .near_miss = "Failed to create CQs"},
     {.id = "general.create-srq",
-     .template = FAILED_TO " {|create|creating} " A "{|SRQ|shared receive queue}",
+     .template = FAILED_TO " {|create|creating} " ARTICLE "{|SRQ|shared receive queue}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_create_srq",
      .fallback = true,
@@ -173,7 +173,7 @@ static const struct log_rule rules[] = {
      .sample = "Unable to create SRQ, errno 12 (Cannot allocate memory)",
      .near_miss = "Using SRQ: unable to say"},
     {.id = "general.create-ah",
-     .template = FAILED_TO " {|create|creating} " A "{|AH|address handle}",
+     .template = FAILED_TO " {|create|creating} " ARTICLE "{|AH|address handle}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_create_ah",
      .fallback = true,
@@ -181,7 +181,7 @@ static const struct log_rule rules[] = {
      .sample = "Failed to create AH",
      .near_miss = "Failed to create ahead-of-time cache"},
     {.id = "general.create-channel",
-     .template = FAILED_TO " create " A "{?send |receive }{|completion channel|comp channel}",
+     .template = FAILED_TO " create " ARTICLE "{?send |receive }{|completion channel|comp channel}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_create_comp_channel",
      .fallback = true,
@@ -189,7 +189,7 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't create completion channel",
      .near_miss = "Couldn't create channel"},
     {.id = "general.alloc-pd",
-     .template = FAILED_TO " {|allocate|allocating|alloc} " A "{?infiniband }{|PD|protection domain}",
+     .template = FAILED_TO " {|allocate|allocating|alloc} " ARTICLE "{?infiniband }{|PD|protection domain}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_alloc_pd",
      .fallback = true,
@@ -197,7 +197,7 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't allocate PD",
      .near_miss = "Couldn't allocate PDU"},
     {.id = "general.reg-mr",
-     .template = FAILED_TO " {|register|registering|allocate|create|reg} " A "MR",
+     .template = FAILED_TO " {|register|registering|allocate|reg} " ARTICLE "MR",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_reg_mr",
      .fallback = true,
@@ -205,9 +205,9 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't allocate MR with error=14",
      .near_miss = "Couldn't allocate MRU list"},
     {.id = "general.register-memory",
-     .template = "{|" FAILED_TO " {|register|registering} " A
-                 "memory{? region}|memory registration failed|mem registration failed|failed to allocate memory "
-                 "region|failed to do rdma memory registration}",
+     .template = "{|" FAILED_TO " {|register|registering} " ARTICLE "memory{? region}|" FAILED_TO " create " ARTICLE
+                 "MR|memory registration failed|mem registration failed|failed to allocate memory region|failed to do "
+                 "rdma memory registration}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_reg_mr",
      .fallback = true,

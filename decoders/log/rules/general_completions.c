@@ -15,9 +15,7 @@
 /* Other software says these too. */
 #define COMMON_TEXT \
     "{0:={|remote access error|remote operation error|local access error|bad response error|response timeout error}}"
-#define COMPLETION_WORD \
-    "{|rdma|ibv_|verbs|infiniband|completion|work request|cqe|cq |cq:|wc |wc.|wc_|wc-|wc[|wc:|wr_id|qp|vendor|mlx|" \
-    "ib |prov_err}"
+#define WC_WORD "wc{| |.|_|-|[|:|)}|wr_id|work completion|work request"
 #define VENDOR_LABEL "{|vendor_err|vendor err|vend_err|vendor code|vendor syndrome|vendor_syndrome|vendorErr}"
 
 static bool take_status(struct rule_match *match, const struct code *status)
@@ -80,7 +78,9 @@ static bool has_own_number(const struct rule_match *match)
 
 static bool judge_common_text(struct rule_match *match)
 {
-    return judge_text(match) && (line_has(match->line, COMPLETION_WORD) || has_own_number(match));
+    return judge_text(match) &&
+           (line_has(match->line, "{|" RDMA_WORD "|" WC_WORD "|completion|cqe|cq{| |:}|vendor|prov_err}") ||
+            has_own_number(match));
 }
 
 static bool spells_status(const struct log_line *line)
@@ -113,7 +113,7 @@ static bool judge_vendor_code(struct rule_match *match)
 {
     /* SCSI, TPM and USB have vendor codes as well. */
     return judge_numbers(match) && match->event.vendor_err.known &&
-           line_has(match->line, "{|vendor_err|vend_err|vendor syndrome|rdma|ib|completion|cq|wc|wr_id|qp}");
+           line_has(match->line, "{|" RDMA_WORD "|" WC_WORD "|vendor_err|vend_err|vendor syndrome|completion|cq}");
 }
 
 static bool judge_completion_words(struct rule_match *match)
@@ -121,8 +121,7 @@ static bool judge_completion_words(struct rule_match *match)
     /* So have NVMe, USB and PCI completions. */
     return judge_numbers(match) && !match->event.vendor_err.known &&
            line_has(match->line, "{|fail|err|bad |unexpected|wc{:any}status|snd status|rcv status|with status 0x}") &&
-           line_has(match->line, "{|rdma|ibv_|verbs|infiniband|work completion|work request|wr_id|wc |wc.|wc_|wc-|wc[|"
-                                 "wc)|ib |ib_|qp|mlx|snd status|rcv status|completion with status 0x}");
+           line_has(match->line, "{|" RDMA_WORD "|" WC_WORD "|snd status|rcv status|completion with status 0x}");
 }
 
 static bool judge_failed_check(struct rule_match *match)

@@ -9,7 +9,6 @@
     "local access violation work queue error|SRQ catastrophic error|local catastrophic error|" \
     "path migration request error}}"
 #define ASYNC_LABEL "{|async event|async_event|asynchronous event|async error|asyncevent}"
-#define RDMA_WORD "{|rdma|ibv_|verbs|infiniband|ib |ib_|qp|mlx|hca}"
 
 static bool take_name(struct rule_match *match, const struct code *event)
 {
