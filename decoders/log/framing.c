@@ -144,7 +144,7 @@ void frame_read(struct frame *frame, struct subject *subject, bool labelled, str
     frame->names_device = device_prefix_read(frame->message, scratch, &frame->origin);
 }
 
-/* A stamp like the line's first, followed by the same host, or by anything if it names none. */
+/* A stamp like the line's first, followed by the same host, or else just as long. */
 static const char *find_bare_stamp(const struct frame *frame, const char *end)
 {
     enum { SHARED_LENGTH = 4 };
@@ -154,7 +154,7 @@ static const char *find_bare_stamp(const struct frame *frame, const char *end)
         if (at == frame->message || strncmp(at, frame->bare_stamp, SHARED_LENGTH) != 0)
             continue;
         const char *stamp_end = stamp_read(at, &(struct stamp){0});
-        if (stamp_end && strncmp(stamp_end, first_end, host_length) == 0)
+        if (stamp_end && (host_length ? strncmp(stamp_end, first_end, host_length) == 0 : stamp_end - at == first_end - frame->bare_stamp))
             return at;
     }
     return NULL;

@@ -99,9 +99,10 @@ static void evaluate(struct interpreter *interpreter, struct frame *frame)
 {
     struct log_matcher *matcher = &interpreter->evaluator.matcher;
     /* A part of a joined line may be all prefix. */
- if (frame->message >= matcher->subject.text + matcher->subject.length)
- return;
- int year = 0; if (frame->yearless.month)
+    if (frame->message >= matcher->subject.text + matcher->subject.length)
+        return;
+    int year = 0;
+    if (frame->yearless.month)
         frame->origin.time = year_guess_apply(&interpreter->year, &frame->yearless, &year);
     matcher_squeeze_blanks(matcher, frame->message);
     frame->origin.text = matcher_excerpt(matcher, 0, matcher->subject.length);

@@ -255,7 +255,7 @@ bool matcher_build(struct log_matcher *matcher, const struct span *span, const s
     constants_fill(&compiled->set->constants, event);
     constants_apply(&compiled->constants, event);
     if (span->value_count)
- template_store_values(matcher->values.items + span->first_value, span->value_count, &matcher->scratch, match);
+        template_store_values(matcher->values.items + span->first_value, span->value_count, &matcher->scratch, match);
     if (compiled->set->context)
         fill_from_context(matcher, compiled->set->context, match);
     if (event->device && !event->driver)
@@ -301,7 +301,7 @@ static bool is_between_hex(const char *blank, const char *start)
         before--;
     const char *next = blank + (blank[2] == 'x' ? 3 : 1);
     ptrdiff_t after = skip_hex(next) - next;
-    return after == 2 || (blank - before == 8 && after >= 8);
+    return (after == 2 && !is_letter(next[2])) || (blank - before == 8 && after >= 8);
 }
 
 bool log_line_may_hold_row(const struct log_line *line)

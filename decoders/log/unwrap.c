@@ -208,13 +208,13 @@ static size_t try_joining(struct unwrapper *unwrapper, struct run *run, size_t s
     for (size_t i = 1; i < run->count; i++)
         run->glued[i] = slack && run->lines[i - 1].text.length + slack > widest;
     join_lines(&unwrapper->joined, run, 0, run->count, true);
-    find_spans(unwrapper, unwrapper->joined.bytes, unwrapper->joined.length);
+    bool specific = find_spans(unwrapper, unwrapper->joined.bytes, unwrapper->joined.length);
     const struct log_matcher *matcher = &unwrapper->interpreter->evaluator.matcher;
     size_t gain = 0;
     run->spoils_first = run->known[0];
     for (size_t i = 0; i < matcher->spans.count; i++) {
         gain += weigh_span(run, &matcher->spans.items[i]);
-        run->spoils_first &= matcher->spans.items[i].start >= run->starts[1];
+        run->spoils_first &= !specific || matcher->spans.items[i].start >= run->starts[1];
     }
     return gain;
 }
@@ -243,7 +243,7 @@ static void join_tails(struct run *run)
         const char *body = skip_blanks(body_of(&run->lines[i]));
         bool goes_on = run->joined[i - 1] || !is_upper(*body);
         bool is_tail = in_message && goes_on && *skip_name(body) != ':';
- if (run->full[i] && (is_tail || run->glued[i]) && !run->known[i] && !run->spoils_first)
+        if (run->full[i] && (is_tail || run->glued[i]) && !run->known[i] && !run->spoils_first)
             run->joined[i] = true;
         in_message = run->joined[i] || run->known[i];
     }

@@ -11,15 +11,16 @@
 struct transcript {
     const char *keys;    /* the fields to show, in the event's own order; NULL for all */
     const char *ignored; /* the fields to leave out */
-    bool skips_guesses; /* the general rules trust a line more when it has a host or a time */
- struct strbuf text; };
+    bool skips_guesses;  /* the general rules trust a line more when it has a host or a time */
+    struct strbuf text;
+};
 
 static inline void transcribe(void *context, const struct event *event)
 {
     struct transcript *transcript = context;
     const char *separator = "";
- if (transcript->skips_guesses && text_starts(event->rule, "general."))
- return;
+    if (transcript->skips_guesses && text_starts(event->rule, "general."))
+        return;
     for (size_t i = 0; i < event_record.field_count; i++) {
         const struct field *field = &event_record.fields[i];
         if (!field_is_present(field, event) || (transcript->keys && !text_in_words(field->key, transcript->keys)) ||

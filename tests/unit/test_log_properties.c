@@ -75,7 +75,8 @@ static char *decode(const char *log, const char *ignored, bool exhaustive, size_
     log_decoder_end(decoder);
     const struct log_statistics *statistics = log_decoder_statistics(decoder);
     assert_true(statistics->events > messages.count / 2);
-    strbuf_printf(&transcript.text, "%zu unrecognized\n", transcript.skips_guesses ? 0 : (size_t)statistics->unrecognized);
+    strbuf_printf(&transcript.text, "%zu unrecognized\n",
+                  transcript.skips_guesses ? 0 : (size_t)statistics->unrecognized);
     log_decoder_destroy(decoder);
     return strbuf_release(&transcript.text);
 }
@@ -129,7 +130,7 @@ TEST(prefixes_change_no_event)
     AUTO_FREE char *expected = decode(bare, ignored, false, 0);
     for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
         AUTO_FREE char *log = make_log(3, prefixes[i], false);
-        
+
         expect_same(expected, decode(log, ignored, false, 0));
     }
 }
