@@ -2,12 +2,13 @@
 
 #include <gelf.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "kdump/diskdump.h"
 #include "kdump/memory.h"
 
-enum { CHUNK_SIZE = 1024, CHUNK_PAGES = CHUNK_SIZE * 8 };
+enum { CHUNK_SIZE = 512, CHUNK_PAGES = CHUNK_SIZE * 8 };
 
 struct segment {
     uint64_t physical, virtual, offset, size;
@@ -80,9 +81,15 @@ static uint64_t count_pages(const struct part *part, uint64_t chunk, const uint8
     uint64_t base = chunk * CHUNK_PAGES, count = 0;
     uint64_t page = part->header.first_page > base ? part->header.first_page - base : 0;
     for (end = end - base < CHUNK_PAGES ? end - base : CHUNK_PAGES; page < end;) {
-        bool whole_byte = page % 8 == 0 && end - page >= 8;
-        count += (uint64_t)(whole_byte ? __builtin_popcount(bits[page / 8]) : bits[page / 8] >> page % 8 & 1);
-        page += whole_byte ? 8 : 1;
+        if (page % 64 == 0 && end - page >= 64) {
+            uint64_t word; /* only its bits are counted, so their order does not matter */
+            memcpy(&word, bits + page / 8, sizeof word);
+            count += (uint64_t)__builtin_popcountll(word);
+            page += 64;
+        } else {
+            count += bits[page / 8] >> page % 8 & 1;
+            page++;
+        }
     }
     return count;
 }

@@ -7,6 +7,8 @@ void symbols_deinit(struct symbols *symbols)
 {
     free(symbols->entries.items);
     strbuf_deinit(&symbols->names);
+    map_deinit(&symbols->lookups);
+    arena_deinit(&symbols->arena);
     *symbols = (struct symbols){0};
 }
 
@@ -21,16 +23,35 @@ void symbols_add(struct symbols *symbols, const char *name, size_t length, uint6
     strbuf_add_char(&symbols->names, '\0');
 }
 
-size_t symbols_find(const struct symbols *symbols, const char *name, uint64_t *address)
+struct lookup {
+    size_t count;
+    uint64_t address;
+};
+
+static struct lookup scan_names(const struct symbols *symbols, const char *name)
 {
-    size_t found = 0;
+    struct lookup found = {0};
     for (size_t i = 0; i < symbols->entries.count; i++) {
         const struct symbol *symbol = &symbols->entries.items[i];
         const char *candidate = symbols->names.bytes + symbol->name;
-        if (candidate[0] == name[0] && strcmp(candidate, name) == 0 && found++ == 0)
-            *address = symbol->address;
+        if (candidate[0] == name[0] && strcmp(candidate, name) == 0 && found.count++ == 0)
+            found.address = symbol->address;
     }
     return found;
+}
+
+/* A few dozen of 150,000 names are ever asked for, so scanning for each once costs less than indexing them all. */
+size_t symbols_find(struct symbols *symbols, const char *name, uint64_t *address)
+{
+    void **slot = map_slot(&symbols->lookups, name);
+    if (!*slot) {
+        struct lookup scanned = scan_names(symbols, name);
+        *slot = arena_memdup(&symbols->arena, &scanned, sizeof scanned);
+    }
+    const struct lookup *found = *slot;
+    if (found->count)
+        *address = found->address;
+    return found->count;
 }
 
 static int compare_addresses(const void *left, const void *right)

@@ -70,6 +70,25 @@ static addrxlat_status supply_number(const addrxlat_cb_t *callbacks, const char 
     return supply_line(callbacks, "NUMBER", name, value);
 }
 
+static addrxlat_status supply_size(const addrxlat_cb_t *callbacks, const char *name, addrxlat_addr_t *value)
+{
+    return supply_line(callbacks, "SIZE", name, value);
+}
+
+static addrxlat_status supply_offset(const addrxlat_cb_t *callbacks, const char *type, const char *member,
+                                     addrxlat_addr_t *value)
+{
+    AUTO_FREE char *name = xasprintf("%s.%s", type, member);
+    return supply_line(callbacks, "OFFSET", name, value);
+}
+
+/* Under page-table isolation a CPU's own root may map no kernel memory, so the library gets no registers. */
+static addrxlat_status withhold_register(const addrxlat_cb_t *callbacks, const char *name, addrxlat_addr_t *value)
+{
+    (void)callbacks, (void)name, (void)value;
+    return ADDRXLAT_ERR_NODATA;
+}
+
 /* VMCOREINFO has it from 4.10; before, the dump's header or its segment for the kernel's image does. */
 static bool find_x86_physical_base(const struct translation *translation, uint64_t *base)
 {
@@ -82,17 +101,20 @@ static bool find_x86_physical_base(const struct translation *translation, uint64
     return found;
 }
 
-/* No registers are supplied: under page-table isolation a CPU's own root may map no kernel memory. */
 static bool learn_layout(struct translation *translation, const char *architecture)
 {
     addrxlat_cb_t *callbacks = addrxlat_ctx_add_cb(translation->context);
     if (!callbacks)
         return false;
+    /* All must be set: 0.5.1's defaults would take `priv` for a context of their own, and write to it. */
     callbacks->priv = translation;
     callbacks->get_page = supply_table;
     callbacks->read_caps = supply_capabilities;
     callbacks->sym_value = supply_symbol;
     callbacks->num_value = supply_number;
+    callbacks->sym_sizeof = supply_size;
+    callbacks->sym_offsetof = supply_offset;
+    callbacks->reg_value = withhold_register;
 
     uint64_t page_size = SMALLEST_PAGE, physical_base;
     vmcoreinfo_number(translation->info, "PAGESIZE", &page_size);

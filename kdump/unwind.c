@@ -104,7 +104,7 @@ static bool learn_orc_numbers(struct unwinder *unwinder)
 bool unwinder_init(struct unwinder *unwinder, struct kernel *kernel)
 {
     *unwinder = (struct unwinder){.kernel = kernel};
-    const struct symbols *symbols = &kernel->vmlinux.symbols;
+    struct symbols *symbols = &kernel->vmlinux.symbols;
     struct orc_table *orc = &unwinder->vmlinux_orc;
     uint64_t end;
     if (symbols_find(symbols, "__start_orc_unwind_ip", &orc->addresses) &&

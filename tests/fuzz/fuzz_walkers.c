@@ -83,6 +83,7 @@ static void walk_once(void)
     struct kernel relisted = {.reader = kernel.reader, .source = kernel.source, .vmlinux = kernel.vmlinux};
     relisted.vmlinux.kernel = &relisted;
     module_list_read(&relisted);
+    kernel.vmlinux.symbols = relisted.vmlinux.symbols; /* lookups may have moved their memory */
     free(relisted.modules.items);
     gaps_deinit(&relisted.reader.gaps);
 
