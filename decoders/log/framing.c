@@ -154,7 +154,8 @@ static const char *find_bare_stamp(const struct frame *frame, const char *end)
         if (at == frame->message || strncmp(at, frame->bare_stamp, SHARED_LENGTH) != 0)
             continue;
         const char *stamp_end = stamp_read(at, &(struct stamp){0});
-        if (stamp_end && (host_length ? strncmp(stamp_end, first_end, host_length) == 0 : stamp_end - at == first_end - frame->bare_stamp))
+        if (stamp_end && (host_length ? strncmp(stamp_end, first_end, host_length) == 0
+                                      : stamp_end - at == first_end - frame->bare_stamp))
             return at;
     }
     return NULL;

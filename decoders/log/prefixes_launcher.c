@@ -76,7 +76,8 @@ static const char *read_tagged_output(struct framer *framer, const char *job_end
 static bool is_dump_row(const char *text)
 {
     const char *end = skip_hex(text);
-    return end - text == 8 ? *end != ':' && !is_hex(*skip_blanks(end)) : end - text == 2 && *end == ' ' && skip_hex(end + 1) == end + 3;
+    return end - text == 8 ? *end != ':' && !is_hex(*skip_blanks(end))
+                           : end - text == 2 && *end == ' ' && skip_hex(end + 1) == end + 3;
 }
 
 /* Hydra's "[12] ", torchrun's "[rank3]:" and "[default3]:" */

@@ -9,7 +9,7 @@ enum {
     GRAM = 5,
     STRIDE = 4,
     WINDOW = GRAM + STRIDE - 1,
-    FILTER_BITS = 18,
+    FILTER_BITS = 19,
     PIECE_BITS = 20,
     CHAIN_BITS = 15,
     SEEN_BITS = 17,
@@ -85,9 +85,7 @@ static inline unsigned ways_at(const struct scanner *scanner, const char *gram)
     return scanner->gram_filter[hash(key_of(gram, GRAM), FILTER_BITS)];
 }
 
-static void learn(struct scanner *scanner, const char *text, unsigned weight)
-{
-    for (size_t left = strlen(text); left >= WINDOW; left--, text++) {
+static void learn(struct scanner *scanner, const char *text, size_t size, unsigned weight) { for (size_t left = size; left >= WINDOW; left--, text++) {
         for (int length = GRAM; length <= WINDOW; length += WINDOW - GRAM) {
             uint8_t *seen = &scanner->seen[hash(key_of(text, length), SEEN_BITS)];
             *seen = (uint8_t)(*seen + weight < UINT8_MAX ? *seen + weight : UINT8_MAX);
@@ -98,7 +96,7 @@ static void learn(struct scanner *scanner, const char *text, unsigned weight)
 struct scanner *scanner_create(void)
 {
     struct scanner *scanner = xcalloc(1, sizeof(*scanner));
-    learn(scanner, ordinary_text, ORDINARY_WEIGHT);
+    learn(scanner, ordinary_text, strlen(ordinary_text), ORDINARY_WEIGHT);
     return scanner;
 }
 
@@ -113,7 +111,7 @@ void scanner_destroy(struct scanner *scanner)
 
 void scanner_learn(struct scanner *scanner, const char *line)
 {
-    learn(scanner, line, 1);
+    learn(scanner, line, strlen(line), 1);
 }
 
 static unsigned times_seen(const struct scanner *scanner, const char *gram, int length)
@@ -196,6 +194,18 @@ void scanner_add(struct scanner *scanner, const char *anchor)
         memcpy(piece + (offset < 0), anchor + offset + (offset < 0), WINDOW);
         add_variants(scanner, piece, is_short ? GRAM : WINDOW, ends_in_blank ? length - 1 - offset : -1, offset);
     }
+}
+
+void scanner_adapt(struct scanner *scanner, const char *sample, size_t size)
+{
+    learn(scanner, sample, size, 1);
+    memset(scanner->gram_filter, 0, sizeof(scanner->gram_filter));
+    memset(scanner->piece_filter, 0, sizeof(scanner->piece_filter));
+    memset(scanner->chains, 0, sizeof(scanner->chains));
+    size_t count = scanner->anchors.count;
+    scanner->anchors.count = scanner->pieces.count = 0;
+    for (size_t i = 0; i < count; i++)
+        scanner_add(scanner, scanner->anchors.items[i].text);
 }
 
 struct scan {

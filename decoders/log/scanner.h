@@ -35,6 +35,9 @@ double scanner_anchor_cost(const struct scanner *scanner, const char *anchor, si
 /* `anchor` is lower case with single blanks, padded, and outlives the scanner. Anchors are numbered as added. */
 void scanner_add(struct scanner *scanner, const char *anchor);
 
+/* Chooses windows anew that are rare in text like this sample. What is found stays the same. */
+void scanner_adapt(struct scanner *scanner, const char *sample, size_t size);
+
 /* The text must be padded. Returns a place within the first anchor found, or `end`. */
 const char *scanner_find(const struct scanner *scanner, const char *text, const char *end);
 

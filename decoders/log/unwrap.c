@@ -213,8 +213,9 @@ static size_t try_joining(struct unwrapper *unwrapper, struct run *run, size_t s
     size_t gain = 0;
     run->spoils_first = run->known[0];
     for (size_t i = 0; i < matcher->spans.count; i++) {
-        gain += weigh_span(run, &matcher->spans.items[i]);
-        run->spoils_first &= !specific || matcher->spans.items[i].start >= run->starts[1];
+        const struct span *span = &matcher->spans.items[i];
+ gain += weigh_span(run, span);
+        run->spoils_first &= !specific || span->start >= run->starts[1] || span->literal_length < run->alone[0];
     }
     return gain;
 }
