@@ -1,23 +1,10 @@
-/* What doctor, snapshot and diff share: gathering everything about a host, and judging it. */
+/* Judging a state: whether its file was whole, what its kernel log shows, and the checks. */
 #pragma once
 
 #include "cli/source.h"
 #include "diagnosis/checks/checkup.h"
 #include "vendor_tables/site.h"
 
-#define PID_OPTION \
-    { \
-        .name = "pid", .value_name = "PID", .help = "judge by this process's memlock limit and NCCL or UCX settings" \
-    }
-#define INTERVAL_OPTION \
-    { \
-        .name = "interval", .value_name = "SECONDS", \
-        .help = "how long to watch the counters (default 1; 0 reads them once)" \
-    }
-
-/* As source_init(), and of this host also the facts, the counters' rise and the kernel log. Reads --pid and --interval.
- */
-bool source_init_whole(struct source *source, const struct invocation *call, struct error *error);
 /* Reports on standard error what was lost of a damaged file. Whether anything was. */
 bool source_report_damage(const struct state *state);
 

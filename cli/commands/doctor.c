@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "cli/report/checkup.h"
 #include "cli/site_file.h"
+#include "cli/whole_source.h"
 
 static enum exit_status run_doctor(struct invocation *call)
 {

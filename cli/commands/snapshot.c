@@ -4,8 +4,9 @@
 #include "base/text.h"
 #include "cli/examination.h"
 #include "cli/options.h"
-#include "cli/report/checkup.h"
 #include "cli/report/redact.h"
+#include "cli/report/snapshot.h"
+#include "cli/whole_source.h"
 
 static bool save(const struct state *state, const char *path, struct text_filter filter, struct error *error)
 {

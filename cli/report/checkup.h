@@ -1,4 +1,4 @@
-/* What doctor found, and what snapshot saved. Both emit into the report's open object. */
+/* What doctor found, into the report's open object. */
 #pragma once
 
 #include "cli/report/output.h"
@@ -8,9 +8,8 @@
  * the kernel log's `findings`, which may be NULL. */
 void report_checkup(struct output *output, const struct state *state, const struct checkup *checkup,
                     const struct findings *findings, bool everything);
-void report_saved_snapshot(struct output *output, const struct state *state, const char *path);
 
-/* "node07, Linux 6.1.0, sosreport of 2025-03-01 10:00" */
+/* "node07, Linux 6.1.0, from a sosreport, 2025-03-01 10:00:00" */
 void describe_identity(const struct state_identity *identity, struct strbuf *text);
 /* Into JSON. Call it before any text that names the host, which it makes known to --redact. */
 void emit_identity(struct output *output, const char *key, const struct state_identity *identity);

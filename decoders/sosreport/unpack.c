@@ -71,14 +71,25 @@ static bool wants(void *context, const char *name)
                       (wanted_part(name) || matches_any(slash ? slash + 1 : name, archives)));
 }
 
-static bool take_lone_file(struct input_member *member, struct strbuf *content, struct error *error)
+static void note_problem(void *context, const struct error *problem)
 {
+    struct error *damage = &((struct unpacking *)context)->report->damage;
+    if (damage->kind == ERROR_NONE)
+        *damage = *problem;
+}
+
+static bool take_lone_file(struct unpacking *unpacking, struct input_member *member, struct error *error)
+{
+    struct strbuf *content = &unpacking->report->lone_json;
     char start[256];
     ssize_t length = input_read(member, start, sizeof(start), error);
     if (length < 0)
         return false;
-    if (!snapshot_probe_bytes(start, (size_t)length))
-        return FAIL(error, ERROR_UNSUPPORTED, "%s " NOT_STATE "; for a log, use 'rdmadiag log'", member->path);
+    if (!snapshot_probe_bytes(start, (size_t)length)) {
+        error_set(error, ERROR_UNSUPPORTED, "%s " NOT_STATE "; for a log, use 'rdmadiag log'", member->path);
+        note_problem(unpacking, error); /* before the walk puts the file's name in front once more */
+        return false;
+    }
     strbuf_append(content, start, (size_t)length);
     return input_read_all(member, SNAPSHOT_SIZE_LIMIT, content, error);
 }
@@ -87,7 +98,7 @@ static bool visit(void *context, struct input_member *member, struct error *erro
 {
     struct unpacking *unpacking = context;
     if (!*member->name)
-        return take_lone_file(member, &unpacking->report->lone_json, error);
+        return take_lone_file(unpacking, member, error);
     const char *part = wanted_part(member->name);
     AUTO_STRBUF struct strbuf content = {0};
     if (!part)
@@ -108,13 +119,6 @@ static bool visit(void *context, struct input_member *member, struct error *erro
     else
         tree_add_file(*tree, part, content.bytes, content.length);
     return true;
-}
-
-static void note_problem(void *context, const struct error *problem)
-{
-    struct error *damage = &((struct unpacking *)context)->report->damage;
-    if (damage->kind == ERROR_NONE)
-        *damage = *problem;
 }
 
 static bool is_report(const struct tree *tree)
@@ -164,6 +168,8 @@ static bool unpack_archive(struct unpacking *unpacking, const char *path, struct
         return true;
     /* What came before the cut is still worth reading. */
     note_problem(unpacking, error);
+    if (error->kind == ERROR_UNSUPPORTED)
+        *error = unpacking->report->damage;
     return unpacking->trees.entries.count && (error->kind == ERROR_TRUNCATED || error->kind == ERROR_CORRUPT);
 }
 

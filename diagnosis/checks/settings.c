@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "diagnosis/checks/check.h"
+#include "vendor_tables/timers.h"
 
 /* NCCL's defaults have been 14, 18 and 20. */
-enum { SHORTEST_TIMEOUT = 14, ENDLESS_TIMEOUT = 32, MOST_RETRIES = 7, PKEY_BITS = 0x7fff };
+enum { SHORTEST_TIMEOUT = 14, PKEY_BITS = 0x7fff };
 
 struct library {
     const char *devices_setting;
@@ -138,14 +139,14 @@ static void judge_nccl_transport(struct exam *exam)
         judge(exam, CHECK_WARN, "Unset it.", "NCCL_IB_DISABLE makes NCCL use TCP and not RDMA");
     if (text_equal_nocase(setting(exam, "NCCL_NET"), "Socket"))
         judge(exam, CHECK_WARN, "Unset it.", "NCCL_NET=Socket makes NCCL use TCP and not RDMA");
-    if (timeout.known && (timeout.value == 0 || timeout.value >= ENDLESS_TIMEOUT))
+    if (timeout.known && (timeout.value == 0 || timeout.value > TIMER_CODE_MAX))
         judge(exam, CHECK_WARN, "Set NCCL_IB_TIMEOUT=20, which gives up after about 30 s.",
               "NCCL_IB_TIMEOUT=%" PRId64 " waits for ever, so a lost packet hangs the job", timeout.value);
     else if (timeout.known && timeout.value < SHORTEST_TIMEOUT)
         judge(exam, CHECK_WARN, "Set NCCL_IB_TIMEOUT=20, which gives up after about 30 s.",
               "NCCL_IB_TIMEOUT=%" PRId64 " waits only %.3g ms for each try, so brief congestion ends the job",
-              timeout.value, 0.004096 * (double)(1 << timeout.value));
-    if (retries.known && (retries.value == 0 || retries.value > MOST_RETRIES))
+              timeout.value, 1000 * ack_timeout_seconds((unsigned)timeout.value));
+    if (retries.known && (retries.value == 0 || retries.value > RETRY_COUNT_MAX))
         judge(exam, CHECK_WARN, "Set NCCL_IB_RETRY_CNT=7.", "NCCL_IB_RETRY_CNT=%" PRId64 " %s", retries.value,
               retries.value ? "is outside the valid 0 to 7" : "lets one lost packet end the job");
 }

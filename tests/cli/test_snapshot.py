@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from caps import MEBIBYTE, capped
 from doctor_host import IB, IB_PORT, NIC, Host, doctor_from, pci, save
 
 STATE_COMMANDS = ["devices", "ports", "gids", "counters", "qps", "cqs", "mrs", "cm", "connections"]
@@ -93,7 +94,8 @@ def test_newer_version_is_refused(rdmadiag, saved, key):
 @pytest.mark.parametrize("content", ["", "{", '{"schema": 1, "checks": []}', "[1]", "a line of some log\n"])
 def test_other_files_are_refused(rdmadiag, tmp_path, content):
     (tmp_path / "other").write_text(content)
-    assert "other is not a snapshot" in rdmadiag.run("doctor", "--from", tmp_path / "other", status=2).stderr
+    said = rdmadiag.run("doctor", "--from", tmp_path / "other", status=2).stderr
+    assert "other is not a snapshot" in said and said.count(str(tmp_path)) == 1
 
 
 @pytest.mark.parametrize("good, bad", [('"mlx5_1"', '"mlx5_1'), ("{", ""), ("}", ""), ('"port":1', '"port":"one"'),
@@ -121,18 +123,36 @@ def test_cut_anywhere_is_never_taken_for_whole(rdmadiag, saved, tmp_path):
     assert "cut short" in done.stderr and "mlx5_3" in done.stdout
 
 
-def test_size_limit(rdmadiag, tmp_path):
+@pytest.mark.parametrize("cap", [{}, pytest.param(capped(32, 2), marks=pytest.mark.full)])
+def test_size_limit(rdmadiag, tmp_path, cap):
     with open(tmp_path / "huge.json", "wb") as huge:
         huge.write(b"{")
         huge.truncate((1 << 30) + 1)
-    done = rdmadiag.run("doctor", "--from", tmp_path / "huge.json", status=2, timeout=10)
+    done = rdmadiag.run("doctor", "--from", tmp_path / "huge.json", status=2, timeout=10, **cap)
     assert "huge.json is larger than the limit of 1073741824 bytes" in done.stderr
 
 
 @pytest.mark.full
+def test_size_limit_holds_after_decompression(rdmadiag, tmp_path):
+    (tmp_path / "bomb.json.gz").write_bytes(gzip.compress(b"{") + gzip.compress(b" " * (16 * MEBIBYTE)) * 256)
+    done = rdmadiag.run("doctor", "--from", tmp_path / "bomb.json.gz", status=2, **capped(1600, 30))
+    assert "bomb.json.gz" in done.stderr and "limit of 1073741824 bytes" in done.stderr
+
+
+@pytest.mark.full
 def test_record_limit(rdmadiag, tmp_path):
-    (tmp_path / "many.json").write_text('{"format": "rdmadiag snapshot", "version": 1, "pkeys": [' + "{}," * 2000001)
-    assert "limit of 2000000 records" in rdmadiag.run("doctor", "--from", tmp_path / "many.json", status=2).stderr
+    (tmp_path / "many.json").write_text('{"format": "rdmadiag snapshot", "version": 1, "qps": [' + "{}," * 2000001)
+    done = rdmadiag.run("doctor", "--from", tmp_path / "many.json", status=2, **capped(1600, 30))
+    assert "limit of 2000000 records" in done.stderr
+
+
+@pytest.mark.full
+def test_a_host_with_100000_qps_is_judged_in_128_mib(rdmadiag, saved):
+    snapshot = json.loads(saved.read_text())
+    snapshot["qps"] = [{"device": "mlx5_0", "port": 1, "qpn": qpn, "type": "RC", "state": "ERR", "owner": "job"}
+                       for qpn in range(100000)]
+    saved.write_text(json.dumps(snapshot))
+    assert "job has 100000 QPs in the error state" in rdmadiag.text("doctor", "--from", saved, **capped(128, 5))
 
 
 def test_full_disk_keeps_the_old_file_and_leaves_no_other(rdmadiag, host, saved):
