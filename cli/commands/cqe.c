@@ -1,3 +1,4 @@
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -17,11 +18,16 @@ static const struct command_option options[] = {
     {0},
 };
 
+/* One word with a dot or a slash is no hex, so it is taken for a file even if there is none. */
+static bool names_file(const char *word)
+{
+    return text_equal(word, "-") || access(word, F_OK) == 0 || (strpbrk(word, "./") && !strpbrk(word, " \t\n"));
+}
+
 static bool read_input(const struct invocation *call, struct strbuf *text, struct error *error)
 {
     const char *path = "-";
-    if (call->operands.count == 1 &&
-        (text_equal(call->operands.items[0], "-") || access(call->operands.items[0], F_OK) == 0)) {
+    if (call->operands.count == 1 && names_file(call->operands.items[0])) {
         path = call->operands.items[0];
     } else if (call->operands.count > 0) {
         for (size_t i = 0; i < call->operands.count; i++)

@@ -1,5 +1,7 @@
 #include "cli/report/explain/explain.h"
 
+#include <string.h>
+
 #include "cli/options.h"
 #include "cli/site_file.h"
 #include "vendor_tables/adapter_names.h"
@@ -15,12 +17,16 @@ static const struct command_option options[] = {
     {0},
 };
 
-/* A family with tables, or one that only the site file knows. */
+/* Drivers in Linux without vendor tables here. What the specification says holds for them too. */
+#define PLAIN_DRIVERS "rxe siw hfi1 qib qedr ocrdma mana usnic vmw_pvrdma"
+
+/* A family with tables, a plain driver, or one that only the site file knows. */
 static bool read_family(const char *typed, struct question *question, struct error *error)
 {
     question->family = text_or(adapter_family(typed), typed);
     struct vendor_query any_code = {.site = question->site, .family = question->family};
-    if (!typed || family_find(question->family) || vendor_code_next(&any_code, &(size_t){0}))
+    if (!typed || family_find(question->family) || text_in_words(typed, PLAIN_DRIVERS) ||
+        vendor_code_next(&any_code, &(size_t){0}))
         return true;
     AUTO_STRBUF struct strbuf names = {0};
     for (size_t i = 0; family_at(i); i++)
@@ -41,6 +47,26 @@ static bool read_question(const struct invocation *call, struct question *questi
            option_int(call, "retry", 0, RETRY_COUNT_MAX, &question->retries, error);
 }
 
+/* "mlx5 health 8" and "status 6 LOCAL_INV" say in words what --vendor and --opcode say. False if no word does. */
+static bool take_qualifiers(const struct invocation *call, struct question *question, struct strbuf *rest)
+{
+    bool taken = false;
+    for (size_t i = 0; i < call->operands.count; i++) {
+        const char *word = call->operands.items[i];
+        const char *family = question->family || strchr(word, ' ') ? NULL : adapter_family_named(word);
+        const char *operation = question->operation || !rest->length ? NULL : operation_from_name(word);
+        question->family = text_or(family, question->family);
+        question->operation = text_or(operation, question->operation);
+        if (family || operation)
+            taken = true;
+        else
+            strbuf_join(rest, " ", word);
+    }
+    if (!rest->length)
+        strbuf_add(rest, topic_vendor_err.name);
+    return taken;
+}
+
 static enum exit_status run_explain(struct invocation *call)
 {
     CLEANUP(site_deinit) struct site site = site_file_load();
@@ -49,8 +75,13 @@ static enum exit_status run_explain(struct invocation *call)
     for (size_t i = 0; i < call->operands.count; i++)
         strbuf_join(&phrase, " ", call->operands.items[i]);
     struct error error;
-    if (!read_question(call, &question, &error) ||
-        !report_explanation(call->output, strbuf_text(&phrase), question, &error))
+    if (!read_question(call, &question, &error))
+        return command_misused(call, "%s", error.message);
+    /* As it stands first, because a message's text may hold such words too. */
+    if (report_explanation(call->output, strbuf_text(&phrase), question, &error))
+        return EXIT_RAN;
+    AUTO_STRBUF struct strbuf rest = {0};
+    if (!take_qualifiers(call, &question, &rest) || !report_explanation(call->output, rest.bytes, question, &error))
         return command_misused(call, "%s", error.message);
     return EXIT_RAN;
 }

@@ -1,10 +1,12 @@
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/lines.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/report/known_issue.h"
 #include "cli/site_file.h"
+#include "cli/spellings.h"
+#include "vendor_tables/adapter_names.h"
 #include "vendor_tables/versions.h"
 
 static const struct command_option options[] = {
@@ -19,29 +21,26 @@ static const struct command_option options[] = {
     {0},
 };
 
-/* People also know a protocol by its module. */
-static const char *ulp_word(const char *typed)
-{
-    static const char *const spellings[][2] = {
-        {"nfs", "NFS xprtrdma rpcrdma nfs-rdma nfsordma"},
-        {"nfsd", "svcrdma"},
-        {"nvme", "NVMe nvme-rdma nvme_rdma nvmeof nvme-of"},
-        {"nvmet", "nvmet-rdma nvmet_rdma"},
-        {"iser", "iSER ib_iser"},
-        {"srp", "SRP ib_srp"},
-        {"lustre", "Lustre o2iblnd ko2iblnd"},
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
-        if (text_in_words(typed, spellings[i][1]))
-            return spellings[i][0];
-    return typed;
-}
-
 static void complete_known(const char *const *operands, size_t count, const struct word_sink *sink)
 {
     (void)operands;
     for (size_t i = 0; count == 0 && known_issue_at(NULL, i); i++)
         sink->accept(sink->context, known_issue_at(NULL, i)->id);
+}
+
+/* A name that no table knows rules every issue out, which must not pass for a clean result. */
+static void question_the_search(const struct issue_search *search)
+{
+    if (search->ulp && !text_in_words(search->ulp, KNOWN_ULPS))
+        report_problem("--ulp '%s' is none of: %s", search->ulp, KNOWN_ULPS);
+    if (search->device && !adapter_family(search->device))
+        report_problem("--device '%s' is no adapter that the tables know; try its driver or PCI id", search->device);
+    if (search->firmware && !search->device)
+        report_problem("a firmware version says little without --device");
+    struct version version;
+    for (size_t i = 0; i < search->word_count; i++)
+        if (version_parse(search->words[i], &version))
+            report_problem("to search by the version %s, put --kernel or --firmware before it", search->words[i]);
 }
 
 static enum exit_status run_known(struct invocation *call)
@@ -50,7 +49,7 @@ static enum exit_status run_known(struct invocation *call)
         .kernel = option_text(call, "kernel"),
         .device = option_text(call, "device"),
         .firmware = option_text(call, "firmware"),
-        .ulp = ulp_word(option_text(call, "ulp")),
+        .ulp = ulp_respell(option_text(call, "ulp")),
         .iommu = option_text(call, "iommu"),
     };
     struct version version;
@@ -59,13 +58,11 @@ static enum exit_status run_known(struct invocation *call)
     if (search.firmware && !version_parse(search.firmware, &version))
         return command_misused(call, "--firmware takes a version such as 16.35.2000, not '%s'", search.firmware);
 
+    CLEANUP(arena_deinit) struct arena scratch = {0};
     AUTO_STRBUF struct strbuf phrase = {0};
-    ARRAY_OF(const char *) words = {0};
     for (size_t i = 0; i < call->operands.count; i++)
         strbuf_join(&phrase, " ", call->operands.items[i]);
-    for (char *rest = phrase.bytes, *word; (word = strsep(&rest, " "));)
-        if (*word)
-            *ARRAY_PUSH(&words) = word;
+    struct word_list words = line_split(phrase.bytes, " ", &scratch);
 
     CLEANUP(site_deinit) struct site site = site_file_load();
     ARRAY_OF(struct issue_match) matches = {0};
@@ -76,6 +73,8 @@ static enum exit_status run_known(struct invocation *call)
         if (!known_issue_search(issue, &search, ARRAY_PUSH(&matches)))
             matches.count--;
 
+    if (matches.count == 0)
+        question_the_search(&search);
     emit_begin(call->output);
     if (words.count || search.kernel || search.device || search.firmware || search.ulp || search.iommu)
         report_issue_search(call->output, matches.items, matches.count);
@@ -83,7 +82,6 @@ static enum exit_status run_known(struct invocation *call)
         report_issue_index(call->output, matches.items, matches.count);
     emit_end(call->output);
     free(matches.items);
-    free(words.items);
     return EXIT_RAN;
 }
 

@@ -75,7 +75,7 @@ static void report_field(struct output *output, struct table *table, const struc
     emit_object_end(output);
 }
 
-void report_cqe_fields(struct output *output, const struct cqe *cqe)
+static void report_cqe_fields(struct output *output, const struct cqe *cqe)
 {
     static const struct table_column columns[] = {{"BYTE"}, {"HEX"}, {"FIELD"}, {"VALUE", .wraps = true}};
     struct table *table = table_create(output, columns, ARRAY_SIZE(columns));

@@ -6,7 +6,5 @@
 
 struct site;
 
-/* The table in text; the `fields` list in the open JSON object. */
-void report_cqe_fields(struct output *output, const struct cqe *cqe);
 /* The object of `cqe`: the first CQE's keys, and any others in `further_cqes`. There must be one. */
 void report_pasted_cqes(struct output *output, const struct pasted *pasted, const struct site *site);

@@ -1,7 +1,7 @@
 #include "cli/report/known_issue.h"
 
-#include <string.h>
-
+#include "base/lines.h"
+#include "base/text.h"
 #include "cli/report/table.h"
 
 enum { LABEL_WIDTH = 12 };
@@ -12,13 +12,11 @@ static void emit_word_list(struct output *output, const char *key, const char *l
 {
     if (!words)
         return;
+    CLEANUP(arena_deinit) struct arena scratch = {0};
+    struct word_list list = line_split(words, " ", &scratch);
     emit_array_begin(output, key);
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        AUTO_FREE char *word = xstrndup(words, length);
-        emit_string(output, NULL, label, word);
-        words += length + (words[length] == ' ');
-    }
+    for (size_t i = 0; i < list.count; i++)
+        emit_string(output, NULL, label, list.items[i]);
     emit_array_end(output);
 }
 
@@ -81,12 +79,6 @@ void report_issue_brief(struct output *output, const struct issue_match *match)
     emit_under_title(output, match, FORM_BRIEF);
 }
 
-void report_issue_full(struct output *output, const struct issue_match *match)
-{
-    emit_gap(output);
-    emit_under_title(output, match, FORM_FULL);
-}
-
 void report_issue_index(struct output *output, const struct issue_match *matches, size_t count)
 {
     static const struct table_column columns[] = {{"ID"}, {"TITLE", .wraps = true}};
@@ -105,7 +97,7 @@ void report_issue_section(struct output *output, const struct issue_match *match
 {
     emit_array_begin(output, "known_issues");
     if (count)
-        emit_heading(output, "Known issue%s", count == 1 ? "" : "s");
+        emit_heading(output, "Known issue%s", text_plural(count));
     emit_indent(output, 2);
     for (size_t i = 0; i < count; i++)
         report_issue_brief(output, &matches[i]);
@@ -121,7 +113,9 @@ void report_issue_search(struct output *output, const struct issue_match *matche
     else if (count > 1)
         emit_text(output, STYLE_PLAIN, "%zu known issues fit.", count);
     emit_array_begin(output, "known_issues");
-    for (size_t i = 0; i < count; i++)
-        report_issue_full(output, &matches[i]);
+    for (size_t i = 0; i < count; i++) {
+        emit_gap(output);
+        emit_under_title(output, &matches[i], FORM_FULL);
+    }
     emit_array_end(output);
 }

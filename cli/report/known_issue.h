@@ -6,8 +6,6 @@
 
 /* A few lines, for a report that is about something else. */
 void report_issue_brief(struct output *output, const struct issue_match *match);
-/* All that is known. A match without a confidence is an issue that was merely looked up. */
-void report_issue_full(struct output *output, const struct issue_match *match);
 /* The `known_issues` list as a table of ids and titles. */
 void report_issue_index(struct output *output, const struct issue_match *matches, size_t count);
 /* The whole `known_issues` list, in brief and under a heading that is left out when there is none. */

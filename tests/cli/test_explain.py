@@ -127,6 +127,10 @@ def test_a_number_without_0x_is_read_both_ways(rdmadiag):
     ("errno -110", "ETIMEDOUT"),
     ("out_of_buffer", "no receive"),
     ("timeout 0", "for ever"),
+    ("mlx4 command 0xd", "SW2HW_MPT"),
+    ("status 6 LOCAL_INV mlx4", "for LOCAL_INV"),
+    ("cxgb4", "OUT_OF_RQE"),
+    ("status 12 --vendor rxe", "No vendor_err is known for it on rxe"),
 ])
 def test_a_question_finds_its_answer(rdmadiag, words, phrase):
     assert phrase in rdmadiag.text("explain", *words.split())
@@ -155,6 +159,7 @@ def test_every_topic_lists_its_codes_with_sources_and_answers_its_example(rdmadi
     ("IB_WC_MW_BIND_ER", "did you mean 'MW_BIND_ERR'"),
     ("local protecton error", "did you mean 'local protection error'"),
     ("status 99", "unknown status '99'"),
+    ("status 12 vendor-err 0x81", "one code at a time"),
     ("timeout 32", "unknown timeout '32'"),
     ("status 6 --opcode FROB", "LOCAL_INV"),
     ("status 6 --vendor acme", "mlx5, mlx4"),

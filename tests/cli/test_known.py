@@ -18,6 +18,7 @@ def ids(report):
 @pytest.mark.parametrize("words, wanted", [
     ("", [PANIC, IMBALANCE, SINAI, STALE, NVME]),
     ("--kernel 5.5.2 --ulp nfs", [IMBALANCE]),
+    ("--kernel 5.5.2 --ulp NFS/RDMA", [IMBALANCE]),
     ("--kernel 5.5.5 --ulp nfs", []),
     ("--kernel 5.5.2 --ulp xprtrdma --iommu intel", []),
     ("--kernel 3.10.17 --ulp nfs", [PANIC, STALE]),
@@ -56,6 +57,15 @@ def test_an_issue_says_what_is_known(rdmadiag):
 def test_a_distribution_kernel_gets_a_check_for_the_backport(rdmadiag, release, command):
     text = rdmadiag.text("known", "--kernel", release, "--ulp", "nfs")
     assert command in text and release in text
+
+
+@pytest.mark.parametrize("words, hint", [
+    ("--kernel 5.5.2 --ulp nsf", "--ulp 'nsf' is none of"), ("--device acme", "--device 'acme' is no adapter"),
+    ("--firmware 1.2.0", "without --device"), ("nfs 5.5.2", "put --kernel")])
+def test_a_search_that_was_not_understood_says_so(rdmadiag, words, hint):
+    done = rdmadiag.run("known", *words.split())
+    assert hint in done.stderr and "No known issue fits" in done.stdout
+    assert rdmadiag.run("known", "--kernel", "5.5.5", "--ulp", "nfs", "--device", "mlx4_0").stderr == ""
 
 
 def test_a_bad_version_is_bad_usage(rdmadiag):

@@ -98,7 +98,9 @@ static bool fail_unknown(const struct topic *topic, const char *subject, struct 
             suggest_from(topics[i], subject, &suggestion);
 
     AUTO_STRBUF struct strbuf hint = {0};
-    if (suggestion.best && !is_number(subject))
+    if (is_number(first_word) && !is_number(subject))
+        strbuf_add(&hint, "ask about one code at a time, or give the whole line to 'rdmadiag log'");
+    else if (suggestion.best && !is_number(subject))
         strbuf_printf(&hint, "did you mean '%s'?", suggestion.best);
     else if (topic)
         strbuf_printf(&hint, "'explain %s' lists the known ones", topic->name);

@@ -1,4 +1,4 @@
-/* What `explain` can be asked about. A new topic is a struct topic and its row in topics.c. */
+/* What `explain` can be asked about. A new topic is a struct topic and its row in explain.c. */
 #pragma once
 
 #include "base/text.h"
