@@ -14,7 +14,7 @@ static bool read_operand(const struct invocation *call, const char *name, struct
 {
     const struct bundled_scenario *bundled = bundled_scenario_find(name);
     if (bundled)
-        return scenario_parse(scenario, name, bundled->text, strlen(bundled->text), error);
+        return bundled_scenario_load(bundled, scenario, error);
     if (text_equal(name, "-") && call->session->in_shell)
         return FAIL(error, ERROR_USAGE, "standard input holds the commands here; give the scenario as a file");
     if (text_equal(name, "-") || strchr(name, '/') || access(name, F_OK) == 0)
@@ -27,13 +27,29 @@ static bool read_operand(const struct invocation *call, const char *name, struct
                 suggestion.best ? "the nearest is " : "see 'replay --list'", text_or(suggestion.best, ""));
 }
 
+/* So that advice can be tried as it is printed, and nvme-cli's options as they are written. */
+static const char *setting_name(char *typed)
+{
+    static const char *const variables[][2] = {
+        {"timeout", "NCCL_IB_TIMEOUT"},
+        {"retry", "NCCL_IB_RETRY_CNT UCX_RC_RETRY_COUNT"},
+        {"rnr_retry", "UCX_RC_RNR_RETRY_COUNT"},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+        if (text_in_words(typed, variables[i][1]))
+            return variables[i][0];
+    for (char *dash = typed; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return typed;
+}
+
 static bool apply_assignment(const char *assignment, struct scenario *scenario, struct error *error)
 {
     const char *equals = strchr(assignment, '=');
     if (!equals)
         return FAIL(error, ERROR_USAGE, "--set is '%s'; expected NAME=VALUE, such as ctrl_loss_tmo=60", assignment);
     AUTO_FREE char *name = xstrndup(assignment, (size_t)(equals - assignment));
-    return scenario_set(scenario, name, equals + 1, 0, error) || FAIL_WITHIN(error, "--set");
+    return scenario_set(scenario, setting_name(name), equals + 1, 0, error) || FAIL_WITHIN(error, "--set");
 }
 
 bool scenario_from_options(const struct invocation *call, struct scenario *scenario, struct error *error)

@@ -120,14 +120,33 @@ void fault_kind_format(enum fault_kind kind, struct strbuf *text)
     add_word(FAULT_WORDS, kind, text);
 }
 
+static bool read_seconds(const char *text, double *seconds)
+{
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+        if (!text_ends(text, units[i].suffix))
+            continue;
+        AUTO_FREE char *number = xstrndup(text, strlen(text) - strlen(units[i].suffix));
+        if (text_to_real(number, seconds)) {
+            *seconds *= units[i].seconds;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool duration_parse(const char *text, double *seconds, struct error *error)
 {
     *seconds = INFINITY;
     if (text_equal(text, "forever") ||
-        (text_to_real(text, seconds) && *seconds >= 0 && *seconds <= SCENARIO_MOST_SECONDS))
+        (read_seconds(text, seconds) && *seconds >= 0 && *seconds <= SCENARIO_MOST_SECONDS))
         return true;
-    return FAIL(error, ERROR_USAGE, "'%.60s' is not a time; expected seconds from 0 to %d, such as 2.5, or forever",
-                text, SCENARIO_MOST_SECONDS);
+    return FAIL(error, ERROR_USAGE,
+                "'%.60s' is not a time; expected seconds from 0 to %d, such as 2.5, 500ms or 2min, or forever", text,
+                SCENARIO_MOST_SECONDS);
 }
 
 bool scenario_add_fault(struct scenario *scenario, struct fault fault, struct error *error)

@@ -141,7 +141,7 @@ void setting_format(enum setting setting, int64_t value, struct strbuf *text);
 /* One of FAULT_WORDS. */
 bool fault_kind_parse(const char *word, enum fault_kind *kind, struct error *error);
 void fault_kind_format(enum fault_kind kind, struct strbuf *text);
-/* Seconds, or "forever". */
+/* Seconds, a number with the unit ms, s, m, min or h, or "forever". */
 bool duration_parse(const char *text, double *seconds, struct error *error);
 /* A zero `times` or `period` takes its default, which only for a flap is to repeat. */
 bool scenario_add_fault(struct scenario *scenario, struct fault fault, struct error *error);

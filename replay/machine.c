@@ -31,9 +31,9 @@ double machine_pick(const struct machine *machine, double fast, double typical, 
     return values[machine->pace];
 }
 
-struct moment machine_moment(const struct machine *machine)
+struct replay_moment machine_moment(const struct machine *machine)
 {
-    return (struct moment){
+    return (struct replay_moment){
         .port_down = machine->faults & FAULT_BIT(FAULT_PORT_DOWN),
         .local_qp = machine->qps[QP_LOCAL].condition,
         .peer_qp = machine->qps[QP_PEER].condition,

@@ -116,7 +116,7 @@ void timer_stop(struct machine *machine, enum timer_id id);
 bool timer_running(const struct machine *machine, enum timer_id id);
 /* One of three values, by the machine's pace. */
 double machine_pick(const struct machine *machine, double fast, double typical, double slow);
-struct moment machine_moment(const struct machine *machine);
+struct replay_moment machine_moment(const struct machine *machine);
 
 /* Records an event on the host that `role` is on. The format is its meaning. */
 void machine_note(struct machine *machine, enum qp_role role, struct event event, const char *format, ...)

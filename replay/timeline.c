@@ -17,7 +17,7 @@ void timeline_deinit(struct timeline *timeline)
     *timeline = (struct timeline){0};
 }
 
-void timeline_add(struct timeline *timeline, const struct event *event)
+static void timeline_add(struct timeline *timeline, const struct event *event)
 {
     ARRAY_PUSH(&timeline->entries)->event = *event_copy(event, &timeline->arena);
 }
@@ -88,7 +88,7 @@ static void add_qp(struct state *state, const struct scenario *scenario, enum qp
     state_add_copy(state, SECTION_QPS, &qp);
 }
 
-static void add_connection(struct state *state, const struct scenario *scenario, const struct moment *now,
+static void add_connection(struct state *state, const struct scenario *scenario, const struct replay_moment *now,
                            const char *portal)
 {
     const struct protocol_profile *protocol = scenario_protocol(scenario);
@@ -110,7 +110,7 @@ void timeline_state(const struct timeline *timeline, size_t played, const struct
     const struct provider_profile *provider = scenario_provider(scenario);
     const struct protocol_profile *protocol = scenario_protocol(scenario);
     const struct timeline_entry *last = played ? &timeline->entries.items[played - 1] : NULL;
-    const struct moment *now = last ? &last->after : &timeline->before;
+    const struct replay_moment *now = last ? &last->after : &timeline->before;
     const char *portal =
         protocol->port ? arena_printf(&state->arena, PEER_ADDRESS ":%u", protocol->port) : PEER_ADDRESS;
 

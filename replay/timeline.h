@@ -10,7 +10,7 @@
 
 enum qp_condition { QP_READY, QP_IN_ERROR, QP_GONE };
 
-struct moment {
+struct replay_moment {
     bool port_down;
     enum qp_condition local_qp;
     enum qp_condition peer_qp;
@@ -24,7 +24,7 @@ struct moment {
 
 struct timeline_entry {
     struct event event; /* `text` holds the lines that it would leave in a log */
-    struct moment after;
+    struct replay_moment after;
 };
 
 /* A zeroed one is empty. */
@@ -32,13 +32,11 @@ struct timeline {
     struct arena arena;
     const char *opening_lines; /* what the protocol logged when it first connected */
     const char *peer_opening_lines;
-    struct moment before;
+    struct replay_moment before;
     ARRAY_OF(struct timeline_entry) entries;
 };
 
 void timeline_deinit(struct timeline *timeline);
-/* Appends a copy. */
-void timeline_add(struct timeline *timeline, const struct event *event);
 struct event_sink timeline_sink(struct timeline *timeline);
 
 struct scenario;

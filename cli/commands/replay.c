@@ -1,14 +1,13 @@
 #include "cli/report/replay.h"
 #include "base/text.h"
 #include "cli/live_replay.h"
+#include "cli/log_reading.h"
 #include "cli/options.h"
 #include "cli/paused_replay.h"
 #include "cli/report/replay_comparison.h"
 #include "cli/report/timeline.h"
 #include "cli/scenario_options.h"
-#include "cli/site_file.h"
 #include "decoders/log/decoder.h"
-#include "diagnosis/diagnosis.h"
 #include "replay/bundled.h"
 #include "replay/defaults.h"
 #include "replay/simulation.h"
@@ -20,6 +19,27 @@ static void complete_scenario_name(const char *const *operands, size_t count, co
         sink->accept(sink->context, bundled->name);
 }
 
+/* Many losses leave only lines that a host without RDMA could log too, so the log is diagnosed to see which kind it is.
+ */
+static enum exit_status print_log(struct invocation *call, const struct scenario *scenario, const char *host)
+{
+    CLEANUP(timeline_deinit) struct timeline timeline = {0};
+    AUTO_STRBUF struct strbuf log = {0};
+    simulate(scenario, PACE_TYPICAL, &timeline);
+    timeline_log(&timeline, timeline.entries.count, scenario, host, &log);
+
+    CLEANUP(log_reading_deinit) struct log_reading reading = {0};
+    struct error error;
+    if (!log_reading_init(&reading, call, &error))
+        return command_failed(&error);
+    log_decoder_read_memory(reading.decoder, "simulated log", log.bytes, log.length);
+    progress_erase(&reading.progress);
+    emit_begin(call->output);
+    report_simulated_log(call->output, log.bytes, diagnosis_finish(reading.diagnosis)->incident_count > 0);
+    emit_end(call->output);
+    return EXIT_RAN;
+}
+
 /* `reconstruction` is NULL unless the scenario came from a log. */
 static void predict(struct invocation *call, const struct scenario *scenario,
                     const struct reconstruction *reconstruction)
@@ -27,11 +47,6 @@ static void predict(struct invocation *call, const struct scenario *scenario,
     struct output *output = call->output;
     CLEANUP(timeline_deinit) struct timeline timeline = {0};
     simulate(scenario, PACE_TYPICAL, &timeline);
-    if (option_given(call, "kernel-log") || option_given(call, "peer-log")) {
-        report_simulated_log(output, scenario, &timeline,
-                             option_given(call, "peer-log") ? SCENARIO_PEER : SCENARIO_LOCAL);
-        return;
-    }
     struct verdict verdict = verdict_reach(scenario);
     report_scenario(output, scenario);
     if (reconstruction) {
@@ -50,6 +65,8 @@ static enum exit_status replay_scenario(struct invocation *call, const struct sc
     paused_replay_remember(call->session, scenario);
     if (option_given(call, "live"))
         return live_replay(call, scenario);
+    if (option_given(call, "kernel-log") || option_given(call, "peer-log"))
+        return print_log(call, scenario, option_given(call, "peer-log") ? SCENARIO_PEER : SCENARIO_LOCAL);
     emit_begin(call->output);
     if (option_given(call, "print")) {
         report_scenario_file(call->output, scenario);
@@ -62,12 +79,6 @@ static enum exit_status replay_scenario(struct invocation *call, const struct sc
     }
     emit_end(call->output);
     return EXIT_RAN;
-}
-
-static void warn(void *context, const struct error *warning)
-{
-    (void)context;
-    report_problem("%s", warning->message);
 }
 
 static const struct incident *choose_incident(const struct invocation *call, const struct findings *findings,
@@ -91,17 +102,15 @@ static const struct incident *choose_incident(const struct invocation *call, con
     return NULL;
 }
 
-static enum exit_status replay_incident(struct invocation *call, struct scenario *scenario, struct diagnosis *diagnosis)
+static enum exit_status replay_incident(struct invocation *call, struct scenario *scenario)
 {
-    struct error error;
     const char *path = option_text(call, "from-log");
-    struct log_decoder *decoder =
-        log_decoder_create(&(struct log_decoder_options){.sink = diagnosis_sink(diagnosis), .warning = warn}, &error);
-    if (!decoder)
+    CLEANUP(log_reading_deinit) struct log_reading reading = {0};
+    struct error error;
+    if (!log_reading_init(&reading, call, &error) || !log_decoder_read_path(reading.decoder, path, &error))
         return command_failed(&error);
-    bool read = log_decoder_read_path(decoder, path, &error);
-    log_decoder_destroy(decoder);
-    const struct incident *incident = read ? choose_incident(call, diagnosis_finish(diagnosis), &error) : NULL;
+    progress_erase(&reading.progress);
+    const struct incident *incident = choose_incident(call, diagnosis_finish(reading.diagnosis), &error);
     if (!incident)
         return command_failed(&error);
 
@@ -145,13 +154,8 @@ static enum exit_status run_replay(struct invocation *call)
     struct error error;
     if (!scenario_from_options(call, &scenario, &error))
         return command_failed(&error);
-    if (option_given(call, "from-log")) {
-        CLEANUP(site_deinit) struct site site = site_file_load();
-        struct diagnosis *diagnosis = diagnosis_create(&site);
-        enum exit_status status = replay_incident(call, &scenario, diagnosis);
-        diagnosis_destroy(diagnosis);
-        return status;
-    }
+    if (option_given(call, "from-log"))
+        return replay_incident(call, &scenario);
     const char *name = call->operands.count ? call->operands.items[0] : "";
     if (!faults_from_options(call, &scenario, &error) || !scenario_complete(&scenario, name, &error))
         return command_failed(&error);

@@ -1,7 +1,6 @@
 #include "cli/report/replay.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "cli/report/table.h"
@@ -54,16 +53,12 @@ void report_bundled_scenarios(struct output *output)
     emit_begin(output);
     emit_array_begin(output, "scenarios");
     for (const struct bundled_scenario *bundled = bundled_scenarios; bundled->name; bundled++) {
-        struct scenario scenario = {0};
-        struct error error;
-        bool parsed = scenario_parse(&scenario, bundled->name, bundled->text, strlen(bundled->text), &error);
-        const char *title = parsed ? scenario.title : error.message;
         emit_object_begin(output, NULL);
         emit_string(output, "name", NULL, bundled->name);
-        emit_string(output, "title", NULL, title);
+        emit_string(output, "title", NULL, bundled->title);
         emit_object_end(output);
         table_add(table, STYLE_COMMAND, bundled->name);
-        table_add(table, STYLE_PLAIN, title);
+        table_add(table, STYLE_PLAIN, bundled->title);
     }
     emit_array_end(output);
     emit_end(output);
@@ -165,11 +160,12 @@ static void print_goal(struct output *output, const struct verdict *verdict, enu
     const struct outcome *typical = &verdict->outcomes[PACE_TYPICAL];
     bool keeping = goal == GOAL_KEEP_QP;
     bool fails = keeping ? !typical->survives : typical->application_error;
+    const char *failing = keeping ? "fails" : "gets an error";
     bool certain = verdict->agreed[goal] && !verdict->timers_assumed;
     AUTO_STRBUF struct strbuf text = {0};
     strbuf_add(&text, certain ? "" : "probably ");
     if (fails) {
-        strbuf_add(&text, keeping ? "fails after " : "gets an error after ");
+        strbuf_printf(&text, "%s after ", failing);
         format_range(failure_time(verdict, goal), &text);
     } else if (typical->still_waiting) {
         strbuf_add(&text, keeping ? "survives, but carries nothing" : "sees no error, and hangs");
@@ -177,7 +173,7 @@ static void print_goal(struct output *output, const struct verdict *verdict, enu
         strbuf_add(&text, keeping ? "survives" : "sees no error");
     }
     if (!verdict->agreed[goal])
-        strbuf_add(&text, "; not at one end of the timers' range");
+        strbuf_printf(&text, "; at one end of the timers' range it %s", fails ? "does not" : failing);
     else if (verdict->timers_assumed && keeping)
         strbuf_add(&text, "; the adapter's TCP timers are assumed");
     enum style style = fails && !keeping ? STYLE_BAD : STYLE_WARNING;

@@ -89,11 +89,12 @@ void report_timeline_part(struct output *output, const struct timeline *timeline
     print_rows(output, timeline, first, end, true);
 }
 
-void report_simulated_log(struct output *output, const struct scenario *scenario, const struct timeline *timeline,
-                          const char *host)
+void report_simulated_log(struct output *output, const char *log, bool shows_loss)
 {
-    AUTO_STRBUF struct strbuf log = {0};
-    timeline_log(timeline, timeline->entries.count, scenario, host, &log);
+    static const char silence[] =
+        "rdmadiag: SIMULATED LOG ends. No line ties the loss to RDMA, so it holds no incident.\n";
+    AUTO_FREE char *whole = xasprintf("%s%s", log, shows_loss ? "" : silence);
     emit_bool(output, "simulated", NULL, true);
-    emit_verbatim(output, "log", STYLE_PLAIN, "", strbuf_text(&log));
+    emit_bool(output, "shows_loss", NULL, shows_loss);
+    emit_verbatim(output, "log", STYLE_PLAIN, "", whole);
 }

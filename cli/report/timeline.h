@@ -8,5 +8,5 @@
 void report_timeline(struct output *output, const struct timeline *timeline, bool whole);
 /* Entries `first` up to but not including `end`. */
 void report_timeline_part(struct output *output, const struct timeline *timeline, size_t first, size_t end);
-void report_simulated_log(struct output *output, const struct scenario *scenario, const struct timeline *timeline,
-                          const char *host);
+/* Unless it `shows_loss`, a last line says that `log` will find nothing. */
+void report_simulated_log(struct output *output, const char *log, bool shows_loss);

@@ -3,6 +3,7 @@ import json
 import os
 
 import pytest
+from caps import capped
 from pytest import approx
 
 RXE = ("--provider", "rxe")
@@ -66,6 +67,7 @@ def test_an_outage_inside_the_range_is_not_called_certain(rdmadiag):
     words = ("replay", "--ulp", "nccl", "--outage", 45)
     assert not rdmadiag.json(*words)["certain"]
     assert "probably survives" in rdmadiag.text(*words) and "NCCL_IB_TIMEOUT=21" in rdmadiag.text(*words)
+    assert "at one end of the timers' range it gets an error" in rdmadiag.text(*words)
 
 
 def test_only_soft_roce_retries_for_ever(rdmadiag):
@@ -235,6 +237,31 @@ def test_the_size_limit_is_one_mebibyte(rdmadiag, tmp_path):
     assert rdmadiag.json("replay", path)["application_error"]
     path.write_text(HEADER.ljust((1 << 20) + 1, "#"))
     assert str(path) in rdmadiag.run("replay", path, status=2).stderr
+
+
+@pytest.mark.full
+def test_an_endless_file_is_refused_in_32_mib(rdmadiag):
+    assert "/dev/zero is larger than the limit" in rdmadiag.run("replay", "/dev/zero", status=2, **capped(32, 2)).stderr
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("ulp", ["verbs", "nvme", "nfs", "iser", "srp"])
+def test_the_largest_scenario_runs_in_128_mib(rdmadiag, ulp):
+    text = f"{HEADER}ulp {ulp}\noutstanding 4096\nreceives 4096\nfault flap for 0.5 every 1000 times 100\n"
+    report = rdmadiag.json("replay", "-", stdin=text.ljust(1 << 20, "\n"), **capped(128, 10))
+    assert report["cut_off"] and "too many events" in report["timeline"][-1]["meaning"]
+
+
+@pytest.mark.parametrize("typed, seconds", [("8s", 8), ("500ms", 0.5), ("2m", 120), ("1.5min", 90), ("1h", 3600)])
+def test_a_time_may_have_a_unit(rdmadiag, typed, seconds):
+    assert rdmadiag.json("replay", "--outage", typed)["faults"][0]["duration"] == seconds
+
+
+@pytest.mark.parametrize("ulp, typed, name", [
+    ("nccl", "NCCL_IB_TIMEOUT", "timeout"), ("ucx", "UCX_RC_RETRY_COUNT", "retry"),
+    ("nvme", "ctrl-loss-tmo", "ctrl_loss_tmo")])
+def test_a_setting_may_be_named_as_its_program_names_it(rdmadiag, ulp, typed, name):
+    assert settings(rdmadiag.json("replay", "--ulp", ulp, "--set", f"{typed}=3"))[name] == 3
 
 
 @pytest.mark.parametrize("words, message", [

@@ -56,6 +56,29 @@ def test_log_finds_nothing_where_retries_hid_the_loss(rdmadiag):
     assert rdmadiag.incidents(simulated_log(rdmadiag, "--ulp", "nccl", "--outage", 8)) == []
 
 
+@pytest.mark.parametrize("words, shows_loss", [
+    ("--ulp nfs --outage 8 --kernel-log", False), ("nfs-hard-mount --kernel-log", True),
+    ("--ulp nccl --outage 150 --kernel-log", True), ("--ulp nccl --outage 150 --peer-log", False)])
+def test_a_simulated_log_says_when_it_holds_no_incident(rdmadiag, words, shows_loss):
+    simulated = rdmadiag.json("replay", *words.split())
+    report = rdmadiag.json("log", stdin=simulated["log"])
+    assert shows_loss == simulated["shows_loss"] == bool(report["incidents"]) == ("no incident" not in simulated["log"])
+    assert report["unrecognized"] == 0
+
+
+@pytest.mark.parametrize("mount", ["hard", "soft"])
+def test_nfs_logs_silent_loss_as_it_would_over_tcp(rdmadiag, mount):
+    log = simulated_log(rdmadiag, "--ulp", "nfs", "--outage", 1000, "--set", f"mount={mount}")
+    assert "not responding" in log and "holds no incident" in log.splitlines()[-1]
+
+
+def test_redaction_covers_the_recorded_lines(rdmadiag, tmp_path):
+    page = tmp_path / "report.html"
+    report = rdmadiag.run("replay", "--from-log", "-", "--redact", "--json", "--html", page, stdin=NCCL_ERROR).stdout
+    for shown in report, page.read_text():
+        assert "Got completion" in shown and "node7" not in shown and "192.0.2.8" not in shown
+
+
 def test_log_knows_the_cable_pull_panic(rdmadiag):
     def known(name):
         return [issue["id"] for issue in rdmadiag.incidents(simulated_log(rdmadiag, name))[0]["known_issues"]]
