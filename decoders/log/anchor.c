@@ -166,7 +166,8 @@ static const char *choose_guard(const struct chooser *chooser, const struct anch
     const char *best = NULL;
     size_t best_length = 0;
     unsigned optional_until = 0;
-    for (unsigned i = 0; anchors->cost >= COST_WORTH_A_GUARD && i < chooser->template->step_count; i++) {
+    bool worthwhile = anchors->cost >= COST_WORTH_A_GUARD;
+    for (unsigned i = 0; worthwhile && i < chooser->template->step_count; i++) {
         const struct step *step = &chooser->template->steps[i];
         if ((step->kind == STEP_BRANCH || step->kind == STEP_JUMP) && optional_until < step->target)
             optional_until = step->target;

@@ -46,7 +46,7 @@ static bool has_any_stem(const char *name, const char *const *stems)
 const char *device_family(const char *device)
 {
     for (size_t i = 0; i < ARRAY_SIZE(device_stems); i++)
-        if (has_stem(device, device_stems[i].name))
+        if (*device == *device_stems[i].name && has_stem(device, device_stems[i].name))
             return device_stems[i].family;
     return NULL;
 }
@@ -72,7 +72,10 @@ bool device_prefix_is_name(const char *start, const char *end)
 /* "mlx5_0:", "mlx5_0/1:" or "eth0:". Returns whether that was there. */
 static bool read_lone_name(const char *name, const char *end, struct scratch *scratch, struct event *event)
 {
-    if ((*end != ':' && *end != '/') || end == name)
+    const char *digit = name;
+    while (digit < end && !is_digit(*digit))
+        digit++;
+    if ((*end != ':' && *end != '/') || digit == end)
         return false;
     if (is_rdma_device(name))
         event->device = scratch_copy(scratch, name, end);
@@ -111,8 +114,9 @@ static bool read_after_word(const char *word, const char *end, struct scratch *s
     if (read_bus_name(next, scratch, event))
         return true;
     /* MLNX_OFED's "mlx5_warn:mlx5_0:", and "mlx4_en: eth2:". */
-    return *end == ':' && (skip_prefix(word, "mlx") || driver_family(word, end)) &&
-           read_lone_name(next, skip_name(next), scratch, event);
+    const char *next_end = skip_name(next);
+    return *end == ':' && *next_end == ':' && (skip_prefix(word, "mlx") || driver_family(word, end)) &&
+           read_lone_name(next, next_end, scratch, event);
 }
 
 bool device_prefix_read(const char *message, struct scratch *scratch, struct event *event)

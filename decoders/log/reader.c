@@ -139,7 +139,8 @@ static void read_piece_of_line(struct reader *reader)
 static void adapt_scanner(struct reader *reader)
 {
     enum { ENOUGH_INPUT = 2 * FORM_SAMPLE_SIZE, ENOUGH_SAMPLE = 16 << 10 };
-    if (reader->scanner_adapted || reader->interpreter->statistics->bytes < ENOUGH_INPUT || reader->used < ENOUGH_SAMPLE)
+    if (reader->scanner_adapted || reader->interpreter->statistics->bytes < ENOUGH_INPUT ||
+        reader->used < ENOUGH_SAMPLE)
         return;
     scanner_adapt(reader->interpreter->evaluator.matcher.table->scanner, reader->buffer, reader->used);
     reader->scanner_adapted = true;
@@ -150,8 +151,8 @@ static void read_buffer(struct reader *reader, size_t fresh)
 {
     const char *newline = memrchr(reader->buffer + reader->used - fresh, '\n', fresh);
     if (newline) {
- adapt_scanner(reader);
- read_lines(reader, reader->buffer, newline + 1);
+        adapt_scanner(reader);
+        read_lines(reader, reader->buffer, newline + 1);
         consume(reader, (size_t)(newline + 1 - reader->buffer));
     } else if (reader->used == LONGEST_LINE) {
         read_piece_of_line(reader);

@@ -10,7 +10,7 @@ struct reader {
     struct log_file file;
     bool form_known;
     bool warned_of_length;
- bool scanner_adapted;
+    bool scanner_adapted;
     struct text_converter converter;
     struct strbuf converted;
     char *buffer; /* begins with a line */

@@ -27,7 +27,7 @@ static const char ordinary_text[] =
     "root by (uid=0) of user .service: deactivated successfully. succeeded. sshd[ accepted publickey password from "
     "port connection closed by connected disconnected received request response timeout timed out failed to failure "
     "failed with error: warning: info notice debug status state changed device interface address invalid unable to "
-    "cannot could not found with the for and not is down up link network process memory server client message "
+    "cannot can't could not found with the for and not is down up link network process memory server client message "
     "command file directory no such returned code time type=audit: pid= name= created slice completed 0x00000000 "
     "0000:00:00.0 ffffffff enabled disabled version event exit reset local remote host node queue send read write "
     "data size using mount cron job task";
@@ -85,7 +85,9 @@ static inline unsigned ways_at(const struct scanner *scanner, const char *gram)
     return scanner->gram_filter[hash(key_of(gram, GRAM), FILTER_BITS)];
 }
 
-static void learn(struct scanner *scanner, const char *text, size_t size, unsigned weight) { for (size_t left = size; left >= WINDOW; left--, text++) {
+static void learn(struct scanner *scanner, const char *text, size_t size, unsigned weight)
+{
+    for (size_t left = size; left >= WINDOW; left--, text++) {
         for (int length = GRAM; length <= WINDOW; length += WINDOW - GRAM) {
             uint8_t *seen = &scanner->seen[hash(key_of(text, length), SEEN_BITS)];
             *seen = (uint8_t)(*seen + weight < UINT8_MAX ? *seen + weight : UINT8_MAX);

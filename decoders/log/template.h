@@ -37,6 +37,7 @@ struct step {
         struct capture capture;
         struct constant constant;
     };
+    bool gives_back;            /* a capture that may end earlier than it could */
     struct character_set first; /* in lower case, what the line may hold where this step begins */
 };
 
@@ -47,9 +48,11 @@ struct template
     const struct step *steps;
     unsigned step_count;
     bool exact_case;
-    bool may_start[256]; /* the first step's characters and NUL, in the form that is quickest to scan with */
-                         /* Where all matches begin with one word: the place of its rarest character. Otherwise -1. */
-    int guide;
+    /* Where all matches begin with one word: that word, and the place of its rarest character. */
+    const char *first_word;
+    size_t guide;
+    /* Otherwise, by the first character of a match, a bit for each second one, taken modulo 32. */
+    const uint32_t *openings;
 };
 
 /* Owns compiled templates. A zeroed one is ready for use. */

@@ -231,21 +231,58 @@ static void mark_first_characters(struct step *steps, size_t count)
     }
 }
 
-static int choose_guide(const struct step *first)
+static bool starts_with_blank(const struct step *step)
+{
+    return step->kind == STEP_LITERAL && step->literal.text[0] == ' ';
+}
+
+/* A name need not give characters back to a step that cannot begin with one of them. */
+static bool needs_giving_back(const struct step *step)
+{
+    if (step->kind != STEP_CAPTURE || !capture_kinds[step->capture.type].gives_back || starts_with_blank(&step[1]))
+        return false;
+    return step->capture.type == CAPTURE_WORD || step[1].kind != STEP_LITERAL || is_name_char(step[1].literal.text[0]);
+}
+
+static size_t choose_guide(const char *word)
 {
     static const char commonest_first[] = "0e1:2rnota.il3s54cd6m879fpu_[]hgbvk-()wxy=/,qjz";
-    if (first->kind != STEP_LITERAL)
-        return -1;
-    int guide = -1;
-    const char *rarest = NULL;
-    for (int i = 0; first->literal.text[i] && first->literal.text[i] != ' '; i++) {
-        const char *rank = strchrnul(commonest_first, to_lower(first->literal.text[i]));
-        if (!rarest || rank > rarest) {
-            rarest = rank;
+    size_t guide = 0;
+    for (size_t i = 1; word[i] && word[i] != ' '; i++)
+        if (strchrnul(commonest_first, to_lower(word[i])) > strchrnul(commonest_first, to_lower(word[guide])))
             guide = i;
-        }
-    }
     return guide;
+}
+
+static void mark_openings(const struct step *steps, unsigned index, uint32_t openings[256])
+{
+    const struct step *step = &steps[index];
+    if (step->kind == STEP_LITERAL && step->literal.length >= 2 && step->literal.text[0] != ' ') {
+        openings[(unsigned char)to_lower(step->literal.text[0])] |= 1U << (step->literal.text[1] & 31);
+    } else if (step->kind == STEP_LITERAL || step->kind == STEP_CAPTURE || step->kind == STEP_ACCEPT) {
+        for (unsigned c = 0; c <= UINT8_MAX; c++)
+            openings[c] |= character_set_has(&step->first, (char)c) ? UINT32_MAX : 0;
+    } else {
+        if (step->kind == STEP_BRANCH || step->kind == STEP_JUMP)
+            mark_openings(steps, step->target, openings);
+        if (step->kind != STEP_JUMP)
+            mark_openings(steps, index + 1, openings);
+    }
+}
+
+static void plan_search(struct template *template, struct arena *arena)
+{
+    const struct step *first = template->steps;
+    while (first->kind == STEP_OPEN || first->kind == STEP_CONSTANT || first->kind == STEP_JUMP)
+        first = first->kind == STEP_JUMP ? &template->steps[first->target] : first + 1;
+    if (first->kind == STEP_LITERAL && !starts_with_blank(first)) {
+        template->first_word = first->literal.text;
+        template->guide = choose_guide(first->literal.text);
+    } else if (template->steps[0].kind != STEP_MESSAGE_START) {
+        uint32_t *openings = arena_alloc(arena, 256 * sizeof(*openings));
+        mark_openings(template->steps, 0, openings);
+        template->openings = openings;
+    }
 }
 
 static bool compile_whole(struct compiler *compiler)
@@ -258,6 +295,8 @@ static bool compile_whole(struct compiler *compiler)
         return FAIL(compiler->error, ERROR_LIMIT, "it sets more than %d values", TEMPLATE_VALUE_LIMIT);
     add_step(compiler, (struct step){STEP_ACCEPT});
     mark_first_characters(compiler->steps.items, compiler->steps.count);
+    for (size_t i = 0; i < compiler->steps.count; i++)
+        compiler->steps.items[i].gives_back = needs_giving_back(&compiler->steps.items[i]);
     return true;
 }
 
@@ -271,9 +310,7 @@ const struct template *template_compile(struct template_store *store, const char
         template->steps = arena_memdup(&store->arena, compiler.steps.items, compiler.steps.count * sizeof(struct step));
         template->step_count = (unsigned)compiler.steps.count;
         template->exact_case = exact_case;
-        template->guide = choose_guide(template->steps);
-        for (unsigned c = 0; template->guide < 0 && c < sizeof(template->may_start); c++)
-            template->may_start[c] = !c || character_set_has(&template->steps[0].first, (char)c);
+        plan_search(template, &store->arena);
     }
     free(compiler.steps.items);
     return template;

@@ -155,7 +155,7 @@ static bool run(struct search *search, const struct step *step, size_t at, size_
                 return run_shortest(search, step, at, literal_length);
             if (!read_capture(search, step, at, &value))
                 return false;
-            if (capture_kinds[step->capture.type].gives_back)
+            if (step->gives_back)
                 return run_longest(search, step, at, (size_t)(value.end - search->subject->text), literal_length);
             if (is_kept(&step->capture))
                 record(search, step, value);
@@ -204,8 +204,8 @@ static bool search_message_starts(struct search *search, size_t from)
 
 static bool search_by_guide(struct search *search, size_t from)
 {
-    size_t guide = (size_t)search->template->guide;
-    const char *word = search->template->steps[0].literal.text;
+    size_t guide = search->template->guide;
+    const char *word = search->template->first_word;
     const char *text = search->compared;
     size_t length = search->subject->length;
     for (size_t at = from; at + guide < length && search->budget > 0; at++) {
@@ -222,14 +222,18 @@ static bool search_by_guide(struct search *search, size_t from)
 static bool search_everywhere(struct search *search, size_t from)
 {
     const char *text = search->subject->folded;
-    const bool *may_start = search->template->may_start;
-    for (size_t at = from; at < search->subject->length && search->budget > 0; at++) {
-        while (!may_start[(unsigned char)text[at]])
-            at++;
-        if (text[at] && try_at(search, at))
+    const uint32_t *openings = search->template->openings;
+    const struct step *first = search->template->steps;
+    bool opens_with_name = first->kind == STEP_CAPTURE && first->capture.type == CAPTURE_NAME;
+    for (size_t at = from, length = search->subject->length; at < length; at++) {
+        if (!(openings[(unsigned char)text[at]] >> (text[at + 1] & 31) & 1))
+            continue;
+        if (try_at(search, at))
             return true;
-        /* No match starts further into this word. */
-        while (is_letter(text[at]) && is_letter(text[at + 1]))
+        if (search->budget <= 0)
+            break;
+        /* The rest of a name would fail as the whole did, and no match starts further into a word. */
+        while (opens_with_name ? is_name_char(text[at]) : is_letter(text[at]) && is_letter(text[at + 1]))
             at++;
     }
     return false;
@@ -241,12 +245,12 @@ bool template_search(const struct template *template, const struct subject *subj
     struct search search = {template, subject, template->exact_case ? subject->text : subject->folded, *budget, match};
     from = from > subject->first ? from : subject->first;
     bool found;
-    if (template->guide >= 0)
+    if (template->first_word)
         found = search_by_guide(&search, from);
-    else if (template->steps[0].kind == STEP_MESSAGE_START)
-        found = search_message_starts(&search, from);
-    else
+    else if (template->openings)
         found = search_everywhere(&search, from);
+    else
+        found = search_message_starts(&search, from);
     *budget = search.budget;
     return found;
 }

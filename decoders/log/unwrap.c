@@ -214,7 +214,7 @@ static size_t try_joining(struct unwrapper *unwrapper, struct run *run, size_t s
     run->spoils_first = run->known[0];
     for (size_t i = 0; i < matcher->spans.count; i++) {
         const struct span *span = &matcher->spans.items[i];
- gain += weigh_span(run, span);
+        gain += weigh_span(run, span);
         run->spoils_first &= !specific || span->start >= run->starts[1] || span->literal_length < run->alone[0];
     }
     return gain;

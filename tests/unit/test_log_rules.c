@@ -100,7 +100,7 @@ static bool is_described(uint32_t index, const struct log_rule *rule)
 static bool has_rare_anchors(uint32_t index, const struct log_rule *rule)
 {
     static const char ordinary[] = "session opened for user: error: connection failed, status timed out; timeout "
-                                   "warning: cannot start service: request completed with invalid address";
+                                   "warning: cannot start, can't stop: request completed with invalid address";
     const struct anchor_set *anchors = &table.rules.items[index].anchors;
     for (size_t i = 0; i < anchors->count; i++)
         if (strlen(anchors->texts[i]) < 10 && strstr(ordinary, anchors->texts[i]))
