@@ -30,6 +30,11 @@ void free_indirect(void *pointer_to_pointer);
         size_t capacity; \
     }
 
+/* Walks `count` elements through a new pointer called `item`. An empty array may be NULL. */
+#define FOR_EACH(item, items, count) \
+    for (__typeof__(*(items)) *item = (items); item && item < (items) + (count); \
+         item++) /* NOLINT(bugprone-macro-parentheses) */
+
 /* Appends a zeroed element and yields its address. Earlier element addresses become invalid. */
 #define ARRAY_PUSH(array) \
     ((array)->items = \

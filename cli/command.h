@@ -18,7 +18,8 @@ struct command_option {
     const char *value_name; /* NULL for a flag */
     const char *help;
     enum value_kind value_kind;
-    const char *choices; /* space-separated; when given, nothing else is accepted */
+    const char *choices;                       /* space-separated; when given, nothing else is accepted */
+    const char *(*respell)(const char *typed); /* the usual word for another spelling of a value; may be NULL */
     char letter;
 };
 

@@ -50,8 +50,11 @@ bool event_filter_takes_host(const struct event_filter *filter, const struct eve
 {
     if (!filter->host)
         return true;
-    if (!event->host)
-        return text_contains(event->file, filter->host);
+    if (!event->host) {
+        AUTO_FREE char *in_path = xasprintf("*%s[!0-9A-Za-z]*", filter->host);
+        AUTO_FREE char *path = xasprintf("%s/", text_or(event->file, ""));
+        return fnmatch(in_path, path, FNM_CASEFOLD) == 0;
+    }
     AUTO_FREE char *short_name = xstrndup(event->host, strcspn(event->host, "."));
     return fnmatch(filter->host, event->host, FNM_CASEFOLD) == 0 ||
            fnmatch(filter->host, short_name, FNM_CASEFOLD) == 0;

@@ -7,6 +7,16 @@
 
 enum { LARGEST_HOSTS_FILE = 64 * 1024 * 1024 };
 
+/* Programs also give a peer by an alias, such as node17-ib0. */
+static void name_address_and_aliases(struct diagnosis *diagnosis, const char *address, const char *names)
+{
+    diagnosis_name_address(diagnosis, address, names);
+    AUTO_FREE char *aliases = xstrdup(names);
+    char *position;
+    for (const char *alias = strtok_r(aliases, " ", &position); alias; alias = strtok_r(NULL, " ", &position))
+        diagnosis_name_address(diagnosis, alias, names);
+}
+
 bool hosts_file_load(const char *path, struct diagnosis *diagnosis, struct error *error)
 {
     AUTO_STRBUF struct strbuf content = {0};
@@ -18,11 +28,13 @@ bool hosts_file_load(const char *path, struct diagnosis *diagnosis, struct error
         line[strcspn(line, "#")] = '\0';
         char *position;
         const char *address = strtok_r(line, " \t\r", &position);
-        const char *host = address ? strtok_r(NULL, " \t\r", &position) : NULL;
-        if (address && !host)
+        AUTO_STRBUF struct strbuf names = {0};
+        for (const char *name; address && (name = strtok_r(NULL, " \t\r", &position));)
+            strbuf_join(&names, " ", name);
+        if (address && !names.length)
             report_problem("%s:%zu: expected an address and a host name; skipping the line", path, number);
-        for (const char *name = host ? address : NULL; name; name = strtok_r(NULL, " \t\r", &position))
-            diagnosis_name_address(diagnosis, name, host);
+        else if (address)
+            name_address_and_aliases(diagnosis, address, names.bytes);
     }
     return true;
 }

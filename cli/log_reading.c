@@ -1,5 +1,7 @@
 #include "cli/log_reading.h"
 
+#include <inttypes.h>
+
 #include "cli/hosts_file.h"
 #include "cli/options.h"
 #include "cli/report/event.h"
@@ -32,10 +34,13 @@ static void take_event(struct log_reading *reading, const struct event *event)
         return;
     /* What the host is was logged at boot, and still matters in a later window. */
     bool in_window = event_filter_takes_time(&reading->filter, event);
+    bool on_device = is_on_device(reading, event);
+    reading->selected += in_window;
+    reading->device_seen |= on_device;
     bool diagnoses = reading->checks || !(reading->lists_events || reading->lists_unrecognized);
     if (diagnoses && (in_window || event->kind == EVENT_IDENTITY))
         diagnosis_add(reading->diagnosis, event);
-    if (reading->lists_events && is_on_device(reading, event) && in_window) {
+    if (reading->lists_events && on_device && in_window) {
         progress_erase(&reading->progress);
         report_event(reading->call->output, event);
     }
@@ -127,6 +132,10 @@ enum exit_status log_reading_finish(struct log_reading *reading)
         report_problem("--since and --until could not be applied to lines without such a clock, which were kept. For a "
                        "log that has only uptimes, give seconds of uptime.");
     const struct log_statistics *read = log_decoder_statistics(reading->decoder);
+    if (read->events && !reading->selected)
+        report_problem("--host, --since and --until left out all %" PRIu64 " events", read->events);
+    else if (read->events && !reading->device_seen)
+        report_problem("no line names the device %s", reading->device);
     const struct findings *findings = diagnosis_finish(reading->diagnosis);
     if (!reading->lists_events && !reading->lists_unrecognized)
         report_log(reading->call->output, findings, read, option_given(reading->call, "all"));

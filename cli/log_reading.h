@@ -21,6 +21,8 @@ struct log_reading {
     bool lists_events;
     bool lists_unrecognized;
     bool checks;
+    uint64_t selected; /* events that passed the filters */
+    bool device_seen;
     struct progress progress;
 };
 

@@ -58,6 +58,8 @@ bool options_parse(struct invocation *call, size_t word_count, char **words, str
                 return FAIL(error, ERROR_USAGE, "--%s needs a value (%s)", option->name, option->value_name);
             value = words[i];
         }
+        if (value && option->respell)
+            value = option->respell(value);
         if (option->choices && (!text_in_words(value, option->choices) || text_contains(value, " ")))
             return FAIL(error, ERROR_USAGE, "--%s is '%s' but must be one of: %s", option->name, text_or(value, ""),
                         option->choices);

@@ -40,6 +40,8 @@ void boot_release(struct boot *boot)
     free(boot->gpu_memory);
     free(boot->devices.items);
     map_deinit(&boot->rdma_connections);
+    map_deinit(&boot->connection_peers);
+    map_deinit(&boot->peers);
     strbuf_deinit(&boot->ulps);
     arena_deinit(&boot->arena);
     free(boot);
@@ -180,6 +182,19 @@ static void learn_protocol(struct boot *boot, const struct event *event)
         *map_slot(&boot->rdma_connections, connection) = boot;
 }
 
+static void learn_peer(struct boot *boot, const struct event *event)
+{
+    if (boot->peers.entries.count >= MOST_CONNECTIONS || boot->connection_peers.entries.count >= MOST_CONNECTIONS)
+        return;
+    size_t index = map_index(&boot->peers, event->peer, strlen(event->peer));
+    *map_slot(&boot->connection_peers, event->connection) = (void *)boot->peers.entries.items[index].key;
+}
+
+const char *boot_connection_peer(const struct boot *boot, const char *connection)
+{
+    return connection ? map_get(&boot->connection_peers, connection) : NULL;
+}
+
 static void learn_background(struct boot *boot, const struct event *event, const struct moment *moment)
 {
     switch (event->symptom) {
@@ -220,11 +235,15 @@ struct device_track *boot_learn(struct boot *boot, const struct event *event, co
     learn_background(boot, event, moment);
     if (event->ulp && !event->generic)
         learn_protocol(boot, event);
+    if (event->connection && event->peer)
+        learn_peer(boot, event);
 
     struct device_track *device = learn_device(boot, event);
-    if (device && event->kind == EVENT_IDENTITY && !event->library) {
+    if (device && device->is_rdma && event->kind == EVENT_IDENTITY && !event->library && !event->ulp) {
         device->probed = true;
-        device->probed_at = *moment;
+        boot->start_seen = true;
+        boot->started_at = *moment;
+        boot->in_service = false;
     }
     return device;
 }
@@ -235,15 +254,10 @@ bool boot_knows_connection(const struct boot *boot, const struct event *event)
     return event->ulp && connection && map_get(&boot->rdma_connections, connection);
 }
 
-bool boot_is_settling(const struct boot *boot, const struct device_track *device, const struct moment *moment)
+bool boot_is_settling(const struct boot *boot, const struct moment *moment)
 {
-    if (boot->in_service)
-        return false;
-    if (device && device->probed && moment_gap(&device->probed_at, moment) < SETTLING_SECONDS)
-        return true;
-    if (moment->uptime.known)
-        return moment->uptime.value < SETTLING_SECONDS;
-    return boot->start_seen && moment_gap(&boot->started_at, moment) < SETTLING_SECONDS;
+    return (moment->uptime.known && moment->uptime.value < SETTLING_SECONDS) ||
+           (boot->start_seen && moment_gap(&boot->started_at, moment) < SETTLING_SECONDS);
 }
 
 bool boot_job_is_starting(const struct boot *boot, const struct moment *moment)

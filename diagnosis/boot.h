@@ -12,7 +12,6 @@ struct device_track {
     bool is_rdma;
     bool link_was_up;
     bool probed;
-    struct moment probed_at;
 };
 
 struct boot {
@@ -26,11 +25,13 @@ struct boot {
     const char *iommu_mode;
     struct strbuf ulps; /* those seen to run over RDMA, space-separated */
     struct map rdma_connections;
+    struct map connection_peers; /* the values are keys of `peers` */
+    struct map peers;
     ARRAY_OF(struct device_track *) devices;
 
     bool start_seen;
-    struct moment started_at;
-    bool in_service; /* some connection has been made */
+    struct moment started_at; /* of the kernel, or of the latest adapter's driver */
+    bool in_service;          /* some connection has been made since */
     bool shutting_down;
     struct event *phase; /* the line that last showed a job starting or running */
     struct moment phase_at;
@@ -48,8 +49,10 @@ bool boot_has_ended(const struct boot *boot, const struct event *event);
 struct device_track *boot_learn(struct boot *boot, const struct event *event, const struct moment *moment);
 /* Whether an earlier line showed the event's connection to run over RDMA. */
 bool boot_knows_connection(const struct boot *boot, const struct event *event);
-/* Whether the kernel or the device's driver is still starting, when links come and go by design. */
-bool boot_is_settling(const struct boot *boot, const struct device_track *device, const struct moment *moment);
+/* The address that the connection was last made to, or NULL. Takes NULL. */
+const char *boot_connection_peer(const struct boot *boot, const char *connection);
+/* Whether the kernel or an adapter's driver is still starting, when links come and go by design. */
+bool boot_is_settling(const struct boot *boot, const struct moment *moment);
 /* Whether a job is still setting up. Few programs say when they have, so a long time since counts as that. */
 bool boot_job_is_starting(const struct boot *boot, const struct moment *moment);
 /* The host's RDMA adapter if the log shows just one, else NULL. */

@@ -95,11 +95,18 @@ static void weigh(struct ranking *ranking, const struct hypothesis *hypothesis)
                   .source = hypothesis->source},
         .hypothesis = hypothesis,
     };
+    int presumed = 0;
     bool certain = seen[0].is_trigger && seen[0].weight >= WEIGHT_CERTAIN;
     for (size_t i = 0; i < count; i++) {
-        candidate.score += seen[i].weight;
+        if (seen[i].at_peer && ranking->situation->peer_presumed)
+            presumed += seen[i].weight;
+        else
+            candidate.score += seen[i].weight;
         certain = certain && seen[i].weight > 0;
     }
+    /* The log of a host that only may be the peer can reorder causes, but makes none likely. */
+    if (candidate.score < SCORE_LIKELY)
+        candidate.score = candidate.score + presumed < SCORE_LIKELY ? candidate.score + presumed : SCORE_LIKELY - 1;
     if (certain) {
         candidate.cause.confidence = CONFIDENCE_CERTAIN;
         candidate.score += BONUS_OF_CERTAINTY;

@@ -5,13 +5,14 @@
 
 #include "base/text.h"
 #include "diagnosis/describe.h"
+#include "diagnosis/other_host.h"
 #include "vendor_tables/statuses.h"
 
 /*
  * Clocks across a cluster are not trusted to order errors, so nothing here asks who was first.
  * A host is suspect when others name it as their peer, or when it alone has a fault of its own.
  */
-enum { WAVE_GAP_SECONDS = 600, MOST_SUSPECTS = 5 };
+enum { WAVE_GAP_SECONDS = 600, MOST_SUSPECTS = 5, MOST_LESSER_WAVES = 32 };
 
 /* A host's own faults, weakest first. */
 enum fault { FAULT_NONE, FAULT_PROCESS_DIED, FAULT_LOCAL_ERROR, FAULT_KILLED, FAULT_HOST, FAULT_LINK, FAULT_COUNT };
@@ -34,6 +35,8 @@ struct wave {
     size_t host_count;
     size_t failed_hosts;
     size_t accusations;
+    bool only_echoes; /* the accusations come from flushes and retries, for want of real errors */
+    bool timed;       /* every error has a calendar time, or they share a log */
     size_t hosts_with[FAULT_COUNT];
 };
 
@@ -49,20 +52,18 @@ static size_t wave_length(const struct situation *start, size_t available)
     return length;
 }
 
-static void find_widest_wave(struct wave *wave, const struct situations *situations, size_t host_count)
+/* `last_seen_in` remembers for each host the wave that last counted it. */
+static struct wave wave_at(const struct situations *situations, size_t start, size_t *last_seen_in)
 {
-    AUTO_FREE size_t *last_seen_in = xcalloc(host_count, sizeof(size_t));
-    for (size_t start = 0, length; start < situations->all.count; start += length) {
-        struct situation *first = &situations->all.items[start];
-        length = wave_length(first, situations->all.count - start);
-        size_t hosts = 0;
-        for (size_t i = 0; i < length; i++) {
-            hosts += last_seen_in[first[i].host->index] != start + 1;
-            last_seen_in[first[i].host->index] = start + 1;
-        }
-        if (hosts >= wave->failed_hosts)
-            *wave = (struct wave){.situations = first, .count = length, .failed_hosts = hosts};
+    struct situation *first = &situations->all.items[start];
+    struct wave wave = {.situations = first, .count = wave_length(first, situations->all.count - start), .timed = true};
+    FOR_EACH (situation, first, wave.count) {
+        const struct moment *moment = &situation->trigger->first;
+        wave.failed_hosts += last_seen_in[situation->host->index] != start + 1;
+        last_seen_in[situation->host->index] = start + 1;
+        wave.timed &= moment->time.known || (!moment->uptime.known && moment->file == first->trigger->first.file);
     }
+    return wave;
 }
 
 static enum fault fault_of(const struct note *note)
@@ -116,20 +117,42 @@ static struct member *peer_member(struct wave *wave, const struct situation *sit
     return &wave->members.items[index];
 }
 
-static void count_accusations(struct wave *wave, const struct hosts *hosts)
+/* Silence and teardown spread from a failed host; a protection error or a dead port here does not. */
+static bool may_be_caused_elsewhere(const struct situation *situation)
 {
+    const struct note *trigger = situation->trigger;
+    return trigger->significance <= SIGNIFICANCE_VAGUE || opt_is(trigger->event->wc_status, WC_RETRY_EXC_ERR);
+}
+
+static bool accuses_peer(const struct situation *situation)
+{
+    struct opt_int status = situation->trigger->event->wc_status;
+    return may_be_caused_elsewhere(situation) || opt_is(status, WC_REM_OP_ERR) ||
+           opt_is(status, WC_RNR_RETRY_EXC_ERR) || opt_is(status, WC_REM_ACCESS_ERR);
+}
+
+static void list_members(struct wave *wave, const struct hosts *hosts)
+{
+    wave->host_count = hosts->all.count;
     for (size_t i = 0; i < hosts->all.count; i++)
         *ARRAY_PUSH(&wave->members) = (struct member){
             .name = text_or(hosts_label(hosts, hosts->all.items[i]), "an unnamed host"), .host = hosts->all.items[i]};
-    wave->host_count = hosts->all.count;
+    FOR_EACH (situation, wave->situations, wave->count) {
+        struct member *member = &wave->members.items[situation->host->index];
+        /* Uptimes alone cannot place an old incident in the wave, so there the host's last one stands for it. */
+        const struct moment *moment = &situation->trigger->first;
+        if (!member->first_error || (!moment->time.known && moment->uptime.known))
+            member->first_error = situation;
+    }
+}
+
+static void count_accusations(struct wave *wave)
+{
     CLEANUP(map_deinit) struct map strangers = {0};
-    for (const struct situation *situation = wave->situations; situation < wave->situations + wave->count;
-         situation++) {
-        struct member *accuser = &wave->members.items[situation->host->index];
-        if (accuser->first_error)
-            continue;
-        accuser->first_error = situation;
-        if (!situation->peer || text_equal(situation->peer_name, accuser->name))
+    FOR_EACH (situation, wave->situations, wave->count) {
+        const struct member *accuser = &wave->members.items[situation->host->index];
+        if (accuser->first_error != situation || !situation->peer || text_equal(situation->peer_name, accuser->name) ||
+            !accuses_peer(situation) || (situation->trigger->significance == SIGNIFICANCE_ECHO) != wave->only_echoes)
             continue;
         struct member *accused = peer_member(wave, situation, &strangers);
         if (!accused->named_by++)
@@ -178,8 +201,7 @@ static void describe_fault(const struct member *member, struct strbuf *text)
     }
     if (!member->first_accuser)
         return;
-    struct opt_real lead = moment_seconds(&(struct moment){.time = member->fault_note->first.time},
-                                          &(struct moment){.time = member->first_accuser->trigger->first.time});
+    struct opt_real lead = seconds_across_hosts(&member->fault_note->first, &member->first_accuser->trigger->first);
     if (!lead.known || lead.value == 0)
         return;
     strbuf_add(text, " ");
@@ -201,9 +223,9 @@ static struct suspect accuse(const struct wave *wave, const struct member *membe
     } else if (!member->host) {
         strbuf_add(&text, "; no log given is known to be its own");
     } else if (!member->first_error) {
-        strbuf_add(&text, ", and it logged no error itself");
+        strbuf_add(&text, ", and it logged no error within ten minutes of them");
     }
-    bool by_votes = votes_stand_out(wave, member);
+    bool by_votes = votes_stand_out(wave, member) && !wave->only_echoes;
     bool by_fault = fault_stands_out(wave, member) && member->fault >= FAULT_LOCAL_ERROR && member->named_by;
     return (struct suspect){
         .host = member->name,
@@ -219,6 +241,11 @@ static struct suspect accuse(const struct wave *wave, const struct member *membe
 
 static const char *verdict_without_suspect(const struct wave *wave, struct arena *arena)
 {
+    if (!wave->timed)
+        return arena_printf(arena,
+                            "No one host stands out among the %zu that failed. Their logs share no clock, so the "
+                            "failures may be unrelated: gather them with calendar times.",
+                            wave->failed_hosts);
     if (wave->hosts_with[FAULT_LINK] > 1)
         return arena_printf(arena,
                             "No one host stands out: ports on %zu hosts failed or changed together. Look at the "
@@ -234,13 +261,6 @@ static const char *verdict_without_suspect(const struct wave *wave, struct arena
                         "settings that they share, and at any host whose log is missing.",
                         wave->failed_hosts,
                         wave->accusations ? "their errors name no common peer" : "their errors name no peer");
-}
-
-/* Silence and teardown spread from a failed host; a protection error does not. */
-static bool may_be_caused_elsewhere(const struct situation *situation)
-{
-    const struct note *trigger = situation->trigger;
-    return trigger->significance <= SIGNIFICANCE_VAGUE || opt_is(trigger->event->wc_status, WC_RETRY_EXC_ERR);
 }
 
 static void rank_suspects(struct wave *wave, struct findings *findings, struct arena *arena)
@@ -267,16 +287,37 @@ static void rank_suspects(struct wave *wave, struct findings *findings, struct a
             situation->suspect = &suspects[0];
 }
 
+static void judge_wave(struct wave wave, const struct hosts *hosts, struct findings *findings, struct arena *arena)
+{
+    list_members(&wave, hosts);
+    count_accusations(&wave);
+    wave.only_echoes = wave.accusations == 0;
+    if (wave.only_echoes)
+        count_accusations(&wave);
+    for (size_t i = 0; i < hosts->all.count; i++)
+        find_own_fault(&wave, &wave.members.items[i]);
+    rank_suspects(&wave, findings, arena);
+    free(wave.members.items);
+}
+
 void cluster_judge(struct situations *situations, const struct hosts *hosts, struct findings *findings,
                    struct arena *arena)
 {
     if (hosts->all.count < 2 || !situations->all.count)
         return;
-    struct wave wave = {0};
-    find_widest_wave(&wave, situations, hosts->all.count);
-    count_accusations(&wave, hosts);
-    for (size_t i = 0; i < hosts->all.count; i++)
-        find_own_fault(&wave, &wave.members.items[i]);
-    rank_suspects(&wave, findings, arena);
-    free(wave.members.items);
+    AUTO_FREE size_t *last_seen_in = xcalloc(hosts->all.count, sizeof(size_t));
+    struct wave widest = wave_at(situations, 0, last_seen_in);
+    size_t lesser_waves = 0;
+    for (size_t start = widest.count; start < situations->all.count;) {
+        struct wave lesser = wave_at(situations, start, last_seen_in);
+        start += lesser.count;
+        if (lesser.failed_hosts >= widest.failed_hosts) {
+            struct wave wider = lesser;
+            lesser = widest;
+            widest = wider;
+        }
+        if (lesser.failed_hosts > 1 && lesser_waves++ < MOST_LESSER_WAVES)
+            judge_wave(lesser, hosts, &(struct findings){0}, arena);
+    }
+    judge_wave(widest, hosts, findings, arena);
 }

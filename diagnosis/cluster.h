@@ -4,8 +4,8 @@
 #include "diagnosis/situation.h"
 
 /*
- * Takes the situations in order of time and judges the failure that spans the most hosts. Fills the
- * findings' suspects and verdict, and points the other hosts' situations at the leading suspect.
+ * Takes the situations in order of time and points those that follow from another host's failure at
+ * that suspect. The findings get the suspects and verdict of the failure that spans the most hosts.
  */
 void cluster_judge(struct situations *situations, const struct hosts *hosts, struct findings *findings,
                    struct arena *arena);

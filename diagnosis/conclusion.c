@@ -6,6 +6,7 @@
 #include "diagnosis/causes.h"
 #include "diagnosis/codes.h"
 #include "diagnosis/describe.h"
+#include "diagnosis/other_host.h"
 #include "vendor_tables/known_issues.h"
 #include "vendor_tables/statuses.h"
 
@@ -88,15 +89,15 @@ static void match_known_issues(struct incident *incident, const struct situation
     incident->known_issues = arena_memdup(arena, matches, incident->known_issue_count * sizeof(*matches));
 }
 
-/* A crash; or, after a fault beneath RDMA, the first connection that it broke. */
+/* A crash; or, after a fault beneath RDMA, the first thing that it broke. */
 static const struct event *consequence(const struct incident *incident)
 {
     if (incident->crash || event_significance(incident->trigger) < SIGNIFICANCE_ROOT)
         return incident->crash == incident->trigger ? NULL : incident->crash;
-    for (const struct incident_entry *entry = incident->entries; entry < incident->entries + incident->entry_count;
-         entry++)
+    FOR_EACH (entry, incident->entries, incident->entry_count)
         if ((entry->role == ROLE_ERROR || entry->role == ROLE_ECHO) && entry->offset.value >= 0 &&
-            (entry->event->kind == EVENT_COMPLETION || entry->event->kind == EVENT_TRANSPORT))
+            (entry->event->kind == EVENT_COMPLETION || entry->event->kind == EVENT_TRANSPORT ||
+             entry->event->symptom == SYMPTOM_ADAPTER_FATAL))
             return entry->event;
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include "diagnosis/cluster.h"
 #include "diagnosis/conclusion.h"
 #include "diagnosis/intake.h"
+#include "diagnosis/other_host.h"
 
 struct diagnosis {
     struct intake intake;
@@ -44,9 +45,9 @@ struct event_sink diagnosis_sink(struct diagnosis *diagnosis)
     return (struct event_sink){.accept = accept_event, .context = diagnosis};
 }
 
-void diagnosis_name_address(struct diagnosis *diagnosis, const char *address, const char *host)
+void diagnosis_name_address(struct diagnosis *diagnosis, const char *address, const char *names)
 {
-    hosts_state_address(&diagnosis->intake.hosts, address, host);
+    hosts_state_address(&diagnosis->intake.hosts, address, names);
 }
 
 void diagnosis_select_adapter(struct diagnosis *diagnosis, const char *name)
@@ -97,6 +98,10 @@ static void conclude_all(struct diagnosis *diagnosis, const struct situations *s
         host_failed[situation->host->index] = true;
     }
     findings->incidents = incidents;
+    if (!findings->incident_count) { /* none was on the selected adapter */
+        findings->cluster_verdict = NULL;
+        findings->suspect_count = 0;
+    }
 }
 
 const struct findings *diagnosis_finish(struct diagnosis *diagnosis)
@@ -113,8 +118,10 @@ const struct findings *diagnosis_finish(struct diagnosis *diagnosis)
     };
 
     struct situations situations = {0};
-    for (size_t i = 0; i < intake->hosts.all.count; i++)
+    for (size_t i = 0; i < intake->hosts.all.count; i++) {
+        host_index_by_time(intake->hosts.all.items[i]);
         situations_add_host(&situations, &intake->hosts, intake->hosts.all.items[i], &diagnosis->arena);
+    }
     if (situations.all.count)
         qsort(situations.all.items, situations.all.count, sizeof(struct situation), by_time);
     cluster_judge(&situations, &intake->hosts, &diagnosis->findings, &diagnosis->arena);

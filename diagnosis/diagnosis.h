@@ -15,8 +15,8 @@ void diagnosis_destroy(struct diagnosis *diagnosis);
 /* Each host's events must come in the order of its log. */
 void diagnosis_add(struct diagnosis *diagnosis, const struct event *event);
 struct event_sink diagnosis_sink(struct diagnosis *diagnosis);
-/* Says whose IP address, GID, "lid:N" or other name this is. It overrides what the logs say. */
-void diagnosis_name_address(struct diagnosis *diagnosis, const char *address, const char *host);
+/* Says whose IP address, GID, "lid:N" or other name this is. `names` is space-separated. It overrides the logs. */
+void diagnosis_name_address(struct diagnosis *diagnosis, const char *address, const char *names);
 /* Keeps only the incidents on an adapter, given by any of its names. */
 void diagnosis_select_adapter(struct diagnosis *diagnosis, const char *name);
 

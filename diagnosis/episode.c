@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "vendor_tables/statuses.h"
 
 enum {
     /* Protocols retry for this long: NVMe's ctrl_loss_tmo is 600 s, and NFS backs off for minutes. */
@@ -38,7 +39,10 @@ bool note_starts_incident(const struct note *arrival)
 
 bool episode_recovered(const struct episode *episode)
 {
-    return episode->recovery && !episode->broken_layers;
+    for (size_t i = 0; episode->recovery && i < episode->notes.count; i++)
+        if (episode->notes.items[i].broken)
+            return false;
+    return episode->recovery != NULL;
 }
 
 static bool is_crash(const struct event *event)
@@ -97,50 +101,73 @@ static void count_peer(struct episode *episode, const char *peer)
     episode->peers[episode->peer_count++] = hash;
 }
 
+static bool is_same_connection(const struct note *note, const struct event *event)
+{
+    const struct event *noted = note->event;
+    return text_equal(noted->ulp, event->ulp) &&
+           (note->several_connections || !noted->connection || !event->connection ||
+            text_equal(noted->connection, event->connection));
+}
+
+/* A working connection proves the link beneath it, and a link its adapter. */
+static bool mends(const struct note *recovery, const struct note *note)
+{
+    enum layer layer = event_layer(recovery->event);
+    if (layer == LAYER_CONNECTION)
+        return !note->event->ulp || is_same_connection(note, recovery->event);
+    if (event_layer(note->event) < layer)
+        return false;
+    if (!note->device || !recovery->device)
+        return recovery->tied;
+    if (event_layer(note->event) == LAYER_ADAPTER)
+        return recovery->tied && !devices_differ(note->device, recovery->device);
+    return device_resolve(note->device) == device_resolve(recovery->device) &&
+           (!note->event->port.known || !recovery->event->port.known ||
+            note->event->port.value == recovery->event->port.value);
+}
+
 static void track_recovery(struct episode *episode, const struct note *arrival)
 {
     if (!episode_awaits(episode, arrival))
         return;
-    /* A working connection proves the link beneath it, and a link its adapter. */
-    episode->broken_layers &= event_layer(arrival->event) - 1U;
+    FOR_EACH (note, episode->notes.items, episode->notes.count)
+        note->broken = note->broken && !mends(arrival, note);
     free(episode->recovery);
     episode->recovery = record_clone(&event_record, arrival->event);
     episode->recovered_at = arrival->first;
     moment_advance(&episode->last_trouble, &arrival->first);
 }
 
-static void track(struct episode *episode, const struct note *arrival)
+/* `note` is where the event was counted; NULL if there was no room. */
+static void track(struct episode *episode, struct note *note, const struct note *arrival)
 {
     const struct event *event = arrival->event;
-    if (arrival->significance == SIGNIFICANCE_RECOVERY) {
+    if (arrival->significance == SIGNIFICANCE_RECOVERY)
         track_recovery(episode, arrival);
-        return;
-    }
     if (arrival->significance < SIGNIFICANCE_ECHO || arrival->expected)
         return;
-    if (arrival->tied || !episode->failed)
+    if (note && (arrival->tied || event->connection) && !event_is_disconnect(event))
+        note->broken = true;
+    if (arrival->tied)
         moment_advance(&episode->last_trouble, &arrival->first);
-    if (!arrival->tied)
-        return;
-    if (!event_is_disconnect(event))
-        episode->broken_layers |= event_layer(event);
     if (event->peer && event->kind == EVENT_COMPLETION && arrival->significance == SIGNIFICANCE_ERROR &&
         episode->peer_count < EPISODE_MOST_PEERS)
         count_peer(episode, event->peer);
 }
 
 /* Before any failure, the latest occurrence is the one that may explain it. */
-static void refresh(struct note *note, const struct note *arrival)
+static void refresh(struct note *note, const struct boot *boot, const struct note *arrival)
 {
     free((void *)note->event);
     *note = *arrival;
     note->event = record_clone(&event_record, arrival->event);
+    note->peer = note->event->peer ? note->event->peer : boot_connection_peer(boot, note->event->connection);
     note->count = 0;
 }
 
 bool episode_fold(struct episode *episode, const struct note *arrival)
 {
-    for (struct note *note = episode->notes.items; note < episode->notes.items + episode->notes.count; note++) {
+    FOR_EACH (note, episode->notes.items, episode->notes.count) {
         if (!says_the_same(note, arrival))
             continue;
         if (moment_gap(&episode->last_trouble, &arrival->first) >
@@ -148,10 +175,12 @@ bool episode_fold(struct episode *episode, const struct note *arrival)
             (!arrival->tied && episode->failed && !episode_takes(episode, arrival)))
             return false;
         if (!episode->failed && moment_gap(&note->first, &arrival->first) > EPISODE_GAP_SECONDS)
-            refresh(note, arrival);
+            refresh(note, episode->boot, arrival);
         note->count += occurrences(arrival->event);
         note->last = arrival->first;
-        track(episode, arrival);
+        note->several_connections =
+            note->several_connections || !same_text(note->event->connection, arrival->event->connection);
+        track(episode, note, arrival);
         if (!episode->failed)
             moment_advance(&episode->last_trouble, &arrival->first);
         return true;
@@ -159,27 +188,53 @@ bool episode_fold(struct episode *episode, const struct note *arrival)
     return false;
 }
 
-static bool is_on_another_card(const struct episode *episode, const struct note *arrival)
+/* What an episode's real errors have in common with a new one. */
+struct likeness {
+    bool other_card; /* they name devices, and none on its card */
+    bool same_layer;
+    bool only_links;
+    bool link_still_down;
+    bool bus_error;
+};
+
+static struct likeness compare_errors(const struct episode *episode, const struct note *arrival)
 {
-    bool other_card = false;
-    for (const struct note *note = episode->notes.items; note < episode->notes.items + episode->notes.count; note++) {
-        if (!note->tied || !note->device || note->significance < SIGNIFICANCE_ERROR)
+    struct likeness likeness = {.only_links = episode->has_error,
+                                .bus_error = arrival->event->kind == EVENT_PCIE_ERROR};
+    bool same_card = false;
+    FOR_EACH (note, episode->notes.items, episode->notes.count) {
+        if (!note->tied || note->expected || note->significance < SIGNIFICANCE_ERROR)
             continue;
-        if (!devices_differ(note->device, arrival->device))
-            return false;
-        other_card = true;
+        bool differs = devices_differ(note->device, arrival->device);
+        bool is_link = event_layer(note->event) == LAYER_LINK;
+        same_card |= note->device && !differs;
+        likeness.other_card |= differs;
+        likeness.same_layer |= event_layer(note->event) == event_layer(arrival->event);
+        likeness.only_links &= is_link;
+        likeness.link_still_down |= is_link && note->broken && !differs;
+        likeness.bus_error |= note->event->kind == EVENT_PCIE_ERROR;
     }
-    return other_card;
+    likeness.other_card &= !same_card;
+    return likeness;
 }
 
 static bool takes_error(const struct episode *episode, const struct note *arrival)
 {
+    const struct event *event = arrival->event;
     double gap = moment_gap(&episode->last_novel, &arrival->first);
+    struct likeness likeness = compare_errors(episode, arrival);
+    bool is_silence = opt_is(event->wc_status, WC_RETRY_EXC_ERR);
+    if (is_silence && likeness.link_still_down)
+        return moment_gap(&episode->last_trouble, &arrival->first) <= RETRY_GAP_SECONDS;
+    /* One switch takes several cards' links at once, and a PCIe error names the bridge and not the card. */
     if (gap <= SAME_FAULT_SECONDS)
-        return true;
-    if (gap > EPISODE_GAP_SECONDS || (episode_recovered(episode) && episode->has_error))
+        return !likeness.other_card || likeness.same_layer || likeness.bus_error || event->kind == EVENT_COMPLETION;
+    if (gap > EPISODE_GAP_SECONDS ||
+        (episode_recovered(episode) && episode->has_error && !(is_silence && likeness.only_links)))
         return false;
-    return arrival->event->kind == EVENT_COMPLETION || !is_on_another_card(episode, arrival);
+    if (event->kind == EVENT_COMPLETION) /* a lost link gives no protection error */
+        return is_silence || !likeness.only_links;
+    return !likeness.other_card;
 }
 
 bool episode_takes(const struct episode *episode, const struct note *arrival)
@@ -189,6 +244,8 @@ bool episode_takes(const struct episode *episode, const struct note *arrival)
         return quiet <= EPISODE_LOOKBACK_SECONDS;
     if (arrival->tied && arrival->significance >= SIGNIFICANCE_ERROR)
         return takes_error(episode, arrival);
+    if (!arrival->tied && arrival->significance == SIGNIFICANCE_CRASH && episode_recovered(episode))
+        return false;
     bool follows_failure = arrival->tied || arrival->significance == SIGNIFICANCE_CRASH ||
                            text_in_words(arrival->event->ulp, strbuf_text(&episode->boot->ulps));
     if (follows_failure && arrival->significance >= SIGNIFICANCE_ECHO)
@@ -198,21 +255,13 @@ bool episode_takes(const struct episode *episode, const struct note *arrival)
 
 bool episode_awaits(const struct episode *episode, const struct note *arrival)
 {
-    enum layer layer = event_layer(arrival->event);
-    if (arrival->significance != SIGNIFICANCE_RECOVERY || episode->broken_layers < layer)
-        return false;
     bool recent = moment_gap(&episode->last_trouble, &arrival->first) <= RETRY_GAP_SECONDS;
-    for (const struct note *note = episode->notes.items; note < episode->notes.items + episode->notes.count; note++) {
-        if (note->significance < SIGNIFICANCE_ECHO || note->expected)
-            continue;
-        if (layer == LAYER_CONNECTION) {
-            if (recent && text_equal(note->event->ulp, arrival->event->ulp))
-                return true;
-        } else if (note->tied && event_layer(note->event) >= layer) {
-            if (note->device && arrival->device ? device_resolve(note->device) == device_resolve(arrival->device)
-                                                : recent && arrival->tied)
-                return true;
-        }
+    bool is_connection = event_layer(arrival->event) == LAYER_CONNECTION;
+    FOR_EACH (note, episode->notes.items, episode->notes.count) {
+        if (is_connection ? recent && note->significance >= SIGNIFICANCE_ECHO && !episode_recovered(episode) &&
+                                is_same_connection(note, arrival->event)
+                          : note->broken && (recent || (note->device && arrival->device)) && mends(arrival, note))
+            return true;
     }
     return false;
 }
@@ -247,9 +296,10 @@ void episode_add(struct episode *episode, const struct note *arrival, size_t mos
 {
     if (!episode->failed)
         forget_stale_notes(episode, &arrival->first);
+    struct note *note = NULL;
     if (episode->notes.count < most_notes || is_essential(episode, arrival)) {
-        struct note *note = ARRAY_PUSH(&episode->notes);
-        refresh(note, arrival);
+        note = ARRAY_PUSH(&episode->notes);
+        refresh(note, episode->boot, arrival);
         note->count = occurrences(arrival->event);
     } else {
         episode->unlisted += occurrences(arrival->event);
@@ -266,5 +316,5 @@ void episode_add(struct episode *episode, const struct note *arrival, size_t mos
         episode->failed = true;
         episode->has_error |= arrival->significance >= SIGNIFICANCE_ERROR;
     }
-    track(episode, arrival);
+    track(episode, note, arrival);
 }

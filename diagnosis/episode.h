@@ -20,6 +20,9 @@ struct note {
     bool tied;     /* the line, or what came before it, shows that it concerns RDMA */
     bool expected; /* a link going down while the host starts or stops */
     bool settling; /* a link going down again while the network is being set up */
+    bool broken;   /* no recovery has followed its latest occurrence */
+    bool several_connections;
+    const char *peer; /* the event's, else the one that its connection was made to */
     uint64_t count;
     struct moment first;
     struct moment last;
@@ -36,7 +39,6 @@ struct episode {
     struct moment last_novel;
     struct moment last_trouble;
 
-    unsigned broken_layers;
     struct event *recovery; /* the latest */
     struct moment recovered_at;
 

@@ -19,6 +19,7 @@ void hosts_deinit(struct hosts *hosts)
         for (size_t j = 0; j < host->episodes.count; j++)
             episode_destroy(host->episodes.items[j]);
         free(host->episodes.items);
+        free(host->timed_notes.items);
         boot_release(host->boot);
     }
     free(hosts->all.items);
@@ -78,6 +79,11 @@ static struct host *named_host(struct hosts *hosts, const char *name, const stru
     struct host *latest = file->value;
     char key[KEY_SIZE];
     struct host *host = map_get(&hosts->by_name, name_key(name, key));
+    /* The same short name in another domain is another host. */
+    if (host && strchr(name, '.') && strchr(host->name, '.') && !text_equal_nocase(host->name, name)) {
+        snprintf(key, sizeof(key), "%s", name);
+        host = map_get(&hosts->by_name, key);
+    }
     if (host || (latest && hosts->all.count >= MOST_HOSTS))
         return host ? host : latest;
     host = latest && !latest->name ? latest : add_host(hosts, file->key);
@@ -99,7 +105,8 @@ struct host *hosts_place(struct hosts *hosts, const struct event *event, const c
 {
     struct map_entry *entry = file_entry(hosts, text_or(event->file, ""));
     struct host *host = entry->value;
-    if (event->host && !(host && text_equal(host->name, event->host)))
+    bool names_host = event->host && !text_starts(event->host, "localhost");
+    if (names_host && !(host && text_equal(host->name, event->host)))
         host = named_host(hosts, event->host, entry);
     else if (!host)
         host = add_host(hosts, entry->key);
@@ -110,11 +117,11 @@ struct host *hosts_place(struct hosts *hosts, const struct event *event, const c
     return host;
 }
 
-void hosts_state_address(struct hosts *hosts, const char *address, const char *name)
+void hosts_state_address(struct hosts *hosts, const char *address, const char *names)
 {
     char key[KEY_SIZE];
     *map_slot(&hosts->by_stated_address, text_or(address_key(address, key), address)) =
-        arena_strdup(&hosts->arena, name);
+        arena_strdup(&hosts->arena, names);
 }
 
 const char *hosts_label(const struct hosts *hosts, const struct host *host)
@@ -134,20 +141,31 @@ static const struct host *host_with_file_named(const struct hosts *hosts, const 
     return NULL;
 }
 
-const char *hosts_resolve(const struct hosts *hosts, const char *address, const struct host **host)
+static const struct host *host_called(const struct hosts *hosts, const char *name)
+{
+    char key[KEY_SIZE] = "";
+    const struct host *host = map_get(&hosts->by_name, name);
+    if (!host)
+        host = map_get(&hosts->by_name, name_key(name, key));
+    return host || !*key || hosts->by_name.entries.count >= hosts->all.count ? host : host_with_file_named(hosts, key);
+}
+
+const char *hosts_resolve(const struct hosts *hosts, const char *address, const struct host **host, struct arena *arena)
 {
     char buffer[KEY_SIZE];
     const char *key = address_key(address, buffer);
-    const char *name = map_get(&hosts->by_stated_address, text_or(key, address));
-    if (!name && key) {
-        *host = map_get(&hosts->by_address, key);
-        if (*host == &shared_address)
-            *host = NULL;
+    const char *stated = map_get(&hosts->by_stated_address, text_or(key, address));
+    *host = !stated && key ? map_get(&hosts->by_address, key) : NULL;
+    if (*host == &shared_address)
+        *host = NULL;
+    if (!stated && key)
         return *host ? hosts_label(hosts, *host) : NULL;
-    }
-    name = text_or(name, address);
-    *host = map_get(&hosts->by_name, name_key(name, buffer));
-    if (!*host && *name && hosts->by_name.entries.count < hosts->all.count)
-        *host = host_with_file_named(hosts, name);
-    return *host ? text_or(hosts_label(hosts, *host), name) : name;
+
+    const char *names = text_or(stated, address);
+    AUTO_FREE char *copy = xstrdup(names);
+    char *position;
+    for (const char *name = strtok_r(copy, " ", &position); name && !*host; name = strtok_r(NULL, " ", &position))
+        *host = host_called(hosts, name);
+    return *host && hosts_label(hosts, *host) ? hosts_label(hosts, *host)
+                                              : arena_strndup(arena, names, strcspn(names, " "));
 }

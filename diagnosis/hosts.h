@@ -12,6 +12,7 @@ struct host {
     struct boot *boot;
     ARRAY_OF(struct episode *) episodes; /* oldest first; the last `open_count` still take events */
     size_t open_count;
+    ARRAY_OF(const struct note *) timed_notes; /* by calendar time, once all is read */
     bool incident_kept;
 };
 
@@ -29,9 +30,10 @@ void hosts_deinit(struct hosts *hosts);
 
 /* A line that names no host belongs to the one named last in its file. Sets `*file` to the interned name. */
 struct host *hosts_place(struct hosts *hosts, const struct event *event, const char **file);
-void hosts_state_address(struct hosts *hosts, const char *address, const char *name);
+void hosts_state_address(struct hosts *hosts, const char *address, const char *names);
 
 /* The host's name, else its file's when that tells it from others, else NULL. */
 const char *hosts_label(const struct hosts *hosts, const struct host *host);
 /* The name of the host with that address or name, or NULL. `*host` is NULL when we have no log of it. */
-const char *hosts_resolve(const struct hosts *hosts, const char *address, const struct host **host);
+const char *hosts_resolve(const struct hosts *hosts, const char *address, const struct host **host,
+                          struct arena *arena);

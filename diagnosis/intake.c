@@ -109,7 +109,7 @@ static void judge_link(struct note *arrival, const struct boot *boot, struct dev
     } else if (event_is_link_down(event) || event->symptom == SYMPTOM_CABLE_UNPLUGGED) {
         /* Drivers report every port down as they start, and an unused port stays so. */
 
-        arrival->settling = event->kind != EVENT_ASYNC && boot_is_settling(boot, device, &arrival->first);
+        arrival->settling = event->kind != EVENT_ASYNC && !boot->in_service && boot_is_settling(boot, &arrival->first);
         arrival->expected = boot->shutting_down || (arrival->settling && !(device && device->link_was_up));
     }
 }

@@ -18,8 +18,8 @@ enum significance {
     SIGNIFICANCE_BUS,  /* beneath the adapter */
 };
 
-/* The layers that break and recover apart from each other. */
-enum layer { LAYER_CONNECTION = 1, LAYER_LINK = 2, LAYER_ADAPTER = 4 };
+/* What breaks and recovers apart, each resting on the next. */
+enum layer { LAYER_CONNECTION, LAYER_LINK, LAYER_ADAPTER };
 
 enum significance event_significance(const struct event *event);
 enum layer event_layer(const struct event *event);

@@ -3,13 +3,14 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "diagnosis/other_host.h"
 #include "vendor_tables/errnos.h"
 #include "vendor_tables/operations.h"
 
 enum {
     FLAPS_THAT_COUNT = 3,
-    /* How many of the host's earlier episodes can speak to this one. */
-    EPISODES_REMEMBERED = 16,
+    /* How many of the host's episodes on either side can speak to this one. */
+    NEIGHBOURING_EPISODES = 6,
     FLAP_WINDOW_SECONDS = 12 * 3600,
     STALE_REGION_WINDOW_SECONDS = 3600,
 };
@@ -102,6 +103,8 @@ static struct observation observe_nearby(const struct sign *sign, const struct s
             continue;
         /* Another device's trouble, or a port that may never have been in use, could be coincidence. */
         bool doubtful = note->expected || (!sighting->tied && note->device);
+        /* No process owns the QPs of a kernel protocol. */
+        doubtful |= note->event->kind == EVENT_PROCESS && failure->ulp && !failure->library;
         return observed(doubtful ? sign->weight * 6 / 10 : sign->weight, sighting);
     }
     return (struct observation){0};
@@ -120,29 +123,32 @@ static struct observation observe_peer(const struct sign *sign, const struct sit
     if (!note)
         return (struct observation){0};
     return (struct observation){
-        .weight = situation->peer_presumed ? sign->weight * 8 / 10 : sign->weight,
+        .weight = sign->weight,
         .event = note->event,
-        .offset = moment_seconds(&(struct moment){.time = moment->time}, &(struct moment){.time = note->first.time}),
+        .offset = seconds_across_hosts(moment, &note->first),
         .at_peer = true,
     };
 }
 
-/* Visits the notes of this episode and of the host's earlier ones in the same boot, newest episode first. */
+/* Visits the notes of this episode and of the host's neighbouring ones in the same boot. */
 struct history {
     const struct situation *situation;
-    size_t age;
+    size_t step;
     size_t next;
 };
 
 static const struct note *history_next(struct history *history, double window)
 {
     const struct situation *situation = history->situation;
-    for (; history->age <= situation->episode_index && history->age < EPISODES_REMEMBERED;
-         history->age++, history->next = 0) {
-        const struct episode *episode = situation->host->episodes.items[situation->episode_index - history->age];
+    size_t first =
+        situation->episode_index > NEIGHBOURING_EPISODES ? situation->episode_index - NEIGHBOURING_EPISODES : 0;
+    for (; first + history->step <= situation->episode_index + NEIGHBOURING_EPISODES &&
+           first + history->step < situation->host->episodes.count;
+         history->step++, history->next = 0) {
+        const struct episode *episode = situation->host->episodes.items[first + history->step];
         while (episode->boot == situation->episode->boot && history->next < episode->notes.count) {
             const struct note *note = &episode->notes.items[history->next++];
-            if (!history->age || moment_gap(&note->last, &situation->trigger->first) <= window)
+            if (episode == situation->episode || moment_gap(&note->last, &situation->trigger->first) <= window)
                 return note;
         }
     }

@@ -12,10 +12,9 @@ enum {
     BUS_REORDER_SECONDS = 15,
     /* Without a clock, lines count as simultaneous when this close. */
     REORDER_LINES = 40,
-    CLOCK_SKEW_SECONDS = 600,
+    LONGEST_BOUNCE_SECONDS = 20,
     MOST_JOINED_EPISODES = 8,
-    /* Without a shared clock, only logs this short are taken to show the same failure. */
-    MOST_UNTIMED_EPISODES = 3,
+
 };
 
 struct group {
@@ -117,7 +116,8 @@ static bool is_boot_noise(const struct situation *situation)
         if (may_trigger(&situation->sightings[i]) && (!note->settling || note->count > 1))
             return false;
     }
-    return episode_recovered(situation->episode);
+    return episode_recovered(situation->episode) &&
+           moment_gap(&situation->trigger->first, &situation->episode->recovered_at) <= LONGEST_BOUNCE_SECONDS;
 }
 
 static void gather(struct situation *situation, const struct group *group, struct arena *arena)
@@ -139,8 +139,7 @@ static void place_around_trigger(struct situation *situation, const struct group
 {
     const struct note *trigger = situation->trigger;
     bool past_trigger = false;
-    for (struct sighting *sighting = situation->sightings; sighting < situation->sightings + situation->sighting_count;
-         sighting++) {
+    FOR_EACH (sighting, situation->sightings, situation->sighting_count) {
         /* A process that dies just after an error has died of it. */
         bool reorders = sighting->note->event->kind != EVENT_PROCESS;
         sighting->offset = moment_seconds(&trigger->first, &sighting->note->first);
@@ -157,14 +156,14 @@ static void place_around_trigger(struct situation *situation, const struct group
     }
 }
 
-static void find_peer(struct situation *situation, const struct hosts *hosts)
+static void find_peer(struct situation *situation, const struct hosts *hosts, struct arena *arena)
 {
-    situation->peer = situation->trigger->event->peer;
+    situation->peer = situation->trigger->peer;
     for (size_t i = 0; !situation->peer && i < situation->sighting_count; i++)
         if (may_trigger(&situation->sightings[i]))
-            situation->peer = situation->sightings[i].note->event->peer;
+            situation->peer = situation->sightings[i].note->peer;
     if (situation->peer)
-        situation->peer_name = hosts_resolve(hosts, situation->peer, &situation->peer_host);
+        situation->peer_name = hosts_resolve(hosts, situation->peer, &situation->peer_host, arena);
     if (situation->peer_host == situation->host)
         situation->peer_host = NULL;
     else if (!situation->peer_name && hosts->all.count == 2) {
@@ -213,7 +212,7 @@ void situations_add_host(struct situations *situations, const struct hosts *host
         place_around_trigger(&situation, &group);
         if (is_boot_noise(&situation))
             continue;
-        find_peer(&situation, hosts);
+        find_peer(&situation, hosts, arena);
         *ARRAY_PUSH(&situations->all) = situation;
     }
 }
@@ -263,28 +262,4 @@ const struct device_track *situation_adapter(const struct situation *situation)
             return device_resolve(situation->sightings[i].note->device);
     const struct device_track *only = boot_only_adapter(situation->episode->boot);
     return only && only->probed ? only : NULL;
-}
-
-const struct note *host_find_near(const struct host *host, const struct moment *moment,
-                                  bool (*visit)(const struct note *note, const void *context), const void *context)
-{
-    const struct note *nearest = NULL;
-    double nearest_gap = INFINITY;
-    for (size_t i = 0; i < host->episodes.count; i++) {
-        const struct episode *episode = host->episodes.items[i];
-        for (const struct note *note = episode->notes.items; note < episode->notes.items + episode->notes.count;
-             note++) {
-            /* Each host counts its own uptime, even when their lines share a file. */
-            struct opt_real seconds =
-                moment_seconds(&(struct moment){.time = moment->time}, &(struct moment){.time = note->first.time});
-            if (seconds.known ? fabs(seconds.value) > CLOCK_SKEW_SECONDS : host->episodes.count > MOST_UNTIMED_EPISODES)
-                continue;
-            double gap = seconds.known ? fabs(seconds.value) : CLOCK_SKEW_SECONDS;
-            if (gap < nearest_gap && !note->expected && visit(note, context)) {
-                nearest = note;
-                nearest_gap = gap;
-            }
-        }
-    }
-    return nearest;
 }

@@ -37,7 +37,3 @@ void situations_add_host(struct situations *situations, const struct hosts *host
 /* The trigger, with the codes and names that other lines give for the same failure. It borrows their strings. */
 struct event situation_failure(const struct situation *situation);
 const struct device_track *situation_adapter(const struct situation *situation);
-
-/* Of the host's notes that `visit` accepts, the nearest to another host's `moment`, allowing for skewed clocks. */
-const struct note *host_find_near(const struct host *host, const struct moment *moment,
-                                  bool (*visit)(const struct note *note, const void *context), const void *context);

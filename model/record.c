@@ -124,7 +124,7 @@ bool field_parse(const struct field *field, void *record, const char *text)
 void *record_copy(const struct record_type *type, const void *record, struct arena *arena)
 {
     void *copy = arena_memdup(arena, record, type->size);
-    for (const struct field *field = type->fields; field < type->fields + type->field_count; field++) {
+    FOR_EACH (field, type->fields, type->field_count) {
         if (field->type == FIELD_STRING) {
             const char **text = field_place(field, copy);
             *text = arena_strdup(arena, *text);
@@ -159,7 +159,7 @@ void *record_clone(const struct record_type *type, const void *record)
 
 void record_fill(const struct record_type *type, void *record, const void *other)
 {
-    for (const struct field *field = type->fields; field < type->fields + type->field_count; field++)
+    FOR_EACH (field, type->fields, type->field_count)
         if (field_is_present(field, other) && !field_is_present(field, record))
             memcpy(field_place(field, record), field_value(field, other), field_size(field));
 }
@@ -205,7 +205,7 @@ void record_write(const struct record_type *type, const void *record, struct jso
 {
     if (!writer->stream)
         return;
-    for (const struct field *field = type->fields; field < type->fields + type->field_count; field++)
+    FOR_EACH (field, type->fields, type->field_count)
         if (field_is_present(field, record))
             write_field(field, field_value(field, record), writer);
 }

@@ -86,7 +86,7 @@ static void emit_causes(struct output *output, const struct incident *incident)
                              : "Why (this log alone does not settle it)");
     emit_array_begin(output, "causes");
     emit_indent(output, 2);
-    for (const struct cause *cause = incident->causes; cause < incident->causes + incident->cause_count; cause++) {
+    FOR_EACH (cause, incident->causes, incident->cause_count) {
         emit_object_begin(output, NULL);
         emit_string(output, "id", NULL, cause->id);
         emit_string(output, "class", NULL, cause_class_name(cause->class));
@@ -193,7 +193,7 @@ static void emit_peer(struct output *output, const struct incident *incident)
 static void emit_codes(struct output *output, const struct incident *incident)
 {
     emit_array_begin(output, "codes");
-    for (const struct code_meaning *code = incident->codes; code < incident->codes + incident->code_count; code++) {
+    FOR_EACH (code, incident->codes, incident->code_count) {
         emit_object_begin(output, NULL);
         emit_string(output, "code", NULL, code->code);
         emit_string(output, "meaning", NULL, code->meaning);

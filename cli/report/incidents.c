@@ -61,24 +61,37 @@ static void choose_for_detail(struct overview *overview, const struct incident *
         overview->detailed[overview->detailed_count++] = incident;
 }
 
-/* The suspect's incident and the last crash always get the detail; then the first of each family. */
+static bool holds_event(const struct incident *incident, const struct event *event)
+{
+    for (size_t i = 0; i < incident->entry_count; i++)
+        if (incident->entries[i].event == event)
+            return true;
+    return false;
+}
+
+/* The suspect's incident, one that names it and the last crash get the detail; then the first of each family. */
 static struct overview survey(const struct findings *findings)
 {
     struct overview overview = {0};
     const struct incident *of_suspect = NULL;
+    const struct incident *accuser = NULL;
     const struct incident *crash = NULL;
-    for (const struct incident *incident = findings->incidents;
-         incident < findings->incidents + findings->incident_count; incident++) {
+    FOR_EACH (incident, findings->incidents, findings->incident_count) {
         count_in_family(&overview, incident);
-        if (!of_suspect && findings->suspect_count && text_equal(incident->host, findings->suspects[0].host))
+        if (findings->suspect_count && holds_event(incident, findings->suspects[0].event))
             of_suspect = incident;
+        if (!accuser && findings->suspect_count &&
+            text_equal(text_or(incident->peer_host, incident->peer), findings->suspects[0].host))
+            accuser = incident;
         if (incident->crash)
             crash = incident;
     }
     choose_for_detail(&overview, of_suspect);
+    choose_for_detail(&overview, accuser);
     choose_for_detail(&overview, crash);
     for (size_t i = 0; i < overview.family_count; i++)
-        choose_for_detail(&overview, overview.families[i].first);
+        if (!accuser || !alike(accuser, overview.families[i].first))
+            choose_for_detail(&overview, overview.families[i].first);
     return overview;
 }
 
@@ -88,8 +101,7 @@ static void emit_suspects(struct output *output, const struct findings *findings
         emit_prose(output, NULL, STYLE_WARNING, "", findings->cluster_verdict);
     emit_string(output, "verdict", NULL, findings->cluster_verdict);
     emit_array_begin(output, "suspects");
-    for (const struct suspect *suspect = findings->suspects; suspect < findings->suspects + findings->suspect_count;
-         suspect++) {
+    FOR_EACH (suspect, findings->suspects, findings->suspect_count) {
         AUTO_FREE char *lead = xasprintf("Suspect (%s): ", confidence_name(suspect->confidence));
         emit_object_begin(output, NULL);
         emit_string(output, "host", NULL, suspect->host);
@@ -106,8 +118,7 @@ static void emit_suspects(struct output *output, const struct findings *findings
 static void emit_overview(struct output *output, const struct findings *findings, const struct overview *overview)
 {
     emit_gap(output);
-    for (const struct family *family = overview->families; family < overview->families + overview->family_count;
-         family++) {
+    FOR_EACH (family, overview->families, overview->family_count) {
         const struct incident *incident = family->first;
         AUTO_STRBUF struct strbuf text = {0};
         event_format_time(incident->trigger, &text);
@@ -178,8 +189,7 @@ static void emit_harmless(struct output *output, const struct findings *findings
     if (findings->harmless_count)
         emit_heading(output, "Harmless");
     emit_array_begin(output, "harmless");
-    for (const struct harmless_message *message = findings->harmless;
-         message < findings->harmless + findings->harmless_count; message++) {
+    FOR_EACH (message, findings->harmless, findings->harmless_count) {
         AUTO_STRBUF struct strbuf text = {0};
         if (message->event->meaning)
             strbuf_add(&text, message->event->meaning);

@@ -70,21 +70,47 @@ static void learn_domain(struct redactor *redactor, const char *suffix)
         learn(redactor, suffix + 1, length - 1, "domain-", &redactor->domain_count, ".example");
 }
 
+/* Parts of a log's path that are no host's name. */
+static const char ordinary_words[] =
+    "localhost localdomain log logs txt out err json events gz xz zst bz2 var tmp dmesg messages syslog "
+    "kern kernel journal console output job client server target host local peer";
+
+/* A log without host names is known by its path: node17.log, dmesg.node17 or logs/node17/dmesg. */
+static void learn_from_path(struct redactor *redactor, const char *path)
+{
+    AUTO_FREE char *copy = xstrdup(path);
+    for (char *slash = NULL; !slash || slash > copy; *slash = '\0') {
+        slash = strrchr(copy, '/');
+        bool learned = false;
+        char *position;
+        for (char *part = strtok_r(slash ? slash + 1 : copy, ".", &position); part;
+             part = strtok_r(NULL, ".", &position)) {
+            if (part[strspn(part, "0123456789-")] && !text_in_words(part, ordinary_words)) {
+                learn(redactor, part, strlen(part), "host-", &redactor->host_count, "");
+                learned = true;
+            }
+        }
+        if (learned || !slash)
+            return;
+    }
+}
+
 static void learn_host(struct redactor *redactor, const char *name)
 {
-    /* A log without host names is known by its file, as node17.log or logs/node17/dmesg. */
-    const char *slash = strrchr(name, '/');
-    name = slash ? slash + 1 : name;
-    size_t length = 0;
-    while (is_name_character(name[length]))
-        length++;
+    const char *last_dot = strrchr(name, '.');
     size_t first_label = strcspn(name, ".");
     AUTO_FREE char *label = xstrndup(name, first_label);
-    if (name[length] || !name[strspn(name, "0123456789.")] ||
-        text_in_words(label, "localhost dmesg messages syslog kern"))
+    if (strchr(name, '/') || text_in_words(label, ordinary_words) ||
+        (last_dot && text_in_words(last_dot + 1, ordinary_words))) {
+        learn_from_path(redactor, name);
+        return;
+    }
+    if (strpbrk(name, ": ") || !name[strspn(name, "0123456789.")]) /* an address */
         return;
     learn(redactor, name, first_label, "host-", &redactor->host_count, "");
-    learn_domain(redactor, name + first_label);
+    if (last_dot)
+        learn(redactor, name + first_label + 1, strlen(name + first_label + 1), "domain-", &redactor->domain_count,
+              ".example");
 }
 
 static void learn_qualified_name(struct redactor *redactor, const char *name, size_t length)

@@ -134,12 +134,14 @@ static size_t replace_groups(struct address_book *book, const char *key, const c
     size_t size;
     size_t length = read_groups(text + at, bytes, &size);
     size_t width = strspn(text + at, HEX_DIGITS);
-    if (!length || (size != GUID_SIZE && size < GID_SIZE && !(size == MAC_SIZE && width == 2)))
+    bool in_netdev_name = at >= strlen("enx") && text_starts(text + at - strlen("enx"), "enx");
+    bool is_mac = size == MAC_SIZE && (width == 2 || in_netdev_name);
+    if (!length || (size != GUID_SIZE && size < GID_SIZE && !is_mac))
         return 0;
     /* Unbroken hex is mostly a pointer, and four groups may be the start of a longer IPv6 address. */
-    if (length == width
-            ? !map_get_bytes(&book->identifiers, bytes, size) && !context_has(key, text, at, "guid gid port_id")
-            : text[at + length] == ':' && isxdigit((unsigned char)text[at + length + 1]) && size < GID_SIZE)
+    if (length == width ? !is_mac && !map_get_bytes(&book->identifiers, bytes, size) &&
+                              !context_has(key, text, at, "guid gid port_id service_id id_ext")
+                        : text[at + length] == ':' && isxdigit((unsigned char)text[at + length + 1]) && size < GID_SIZE)
         return 0;
     if (size < GID_SIZE)
         replace_identifier(book, bytes, size);

@@ -71,6 +71,15 @@ static bool starts_paste(const char *line)
     return *line != '#' && (holds_dump_row(line) || (strchr(line, ' ') && strpbrk(line, ":[({")));
 }
 
+static bool is_mistyped_command(const char *line)
+{
+    AUTO_FREE char *word = xstrndup(line, strcspn(line, " "));
+    struct suggestion suggestion = {.typed = word};
+    for (const struct command *const *command = command_table(); *command; command++)
+        suggestion_offer(&suggestion, (*command)->name);
+    return suggestion.best && strlen(word) > 2;
+}
+
 static bool is_lone_dump(const char *text)
 {
     size_t headers = 0;
@@ -113,7 +122,7 @@ static void run_command(struct console *console, const char *line)
 
 bool console_take_line(struct console *console, const char *line)
 {
-    if (names_command(line) || (!console->pasted.length && !starts_paste(line))) {
+    if (names_command(line) || (!starts_paste(line) && (!console->pasted.length || is_mistyped_command(line)))) {
         console_end_paste(console);
         run_command(console, line);
         return !is_blank(line);

@@ -98,3 +98,39 @@ def test_clush_gathers_events_that_log_reads(rdmadiag, tmp_path):
     report = rdmadiag.json("log", stdin=gathered)
     assert {incident["host"] for incident in report["incidents"]} == {name(number) for number in range(1, 9)}
     assert report["suspects"][0]["host"] == "node3"
+
+
+def logs_of(lines_by_host):
+    return "".join(syslog(*enumerate(lines), host=host) for host, lines in lines_by_host.items())
+
+
+@pytest.mark.parametrize("lines_of", [
+    lambda host: [PORT_DOWN, nccl_failed(host, "10.0.0.9")], lambda host: [nccl_failed(host, "10.0.0.9", 4, 81)]])
+def test_hosts_with_faults_of_their_own_accuse_nobody(rdmadiag, lines_of):
+    assert rdmadiag.json("log", stdin=logs_of({host: lines_of(host) for host in "abcd"}))["suspects"] == []
+
+
+def test_flushes_do_not_outvote_a_real_error(rdmadiag):
+    lines = {host: [nccl_failed(host, "10.0.0.2", 5, 249)] for host in "acd"} | {"b": [nccl_failed("b", "10.0.0.7")]}
+    assert "10.0.0.2" not in [suspect["host"] for suspect in rdmadiag.json("log", stdin=logs_of(lines))["suspects"]]
+
+
+def test_nvme_clients_name_their_target(rdmadiag):
+    lines = ['nvme nvme0: new ctrl: NQN "vault", addr 10.0.0.9:4420', nvme_failed(12)]
+    assert rdmadiag.json("log", stdin=logs_of(dict.fromkeys("abc", lines)))["suspects"][0]["host"] == "10.0.0.9"
+
+
+def test_any_alias_joins_a_peer_to_its_log(rdmadiag, tmp_path):
+    (tmp_path / "hosts").write_text("10.0.0.9 node9-ib0 node9.example.com\n")
+    log = logs_of({host: [nccl_failed(host, "10.0.0.9")] for host in "abc"} | {"node9": [PORT_DOWN]})
+    assert "its port went down" in rdmadiag.json("log", "--hosts", tmp_path / "hosts", stdin=log)["verdict"]
+
+
+def test_a_presumed_peer_makes_nothing_likely(rdmadiag):
+    incidents = rdmadiag.incidents(logs_of({"a": [nccl_failed("a", "10.0.0.9")], "web": [OOM_KILL]}))
+    assert {cause["confidence"] for cause in incidents[0]["causes"]} == {"possible"}
+
+
+def test_one_short_name_in_two_domains_is_two_hosts(rdmadiag):
+    log = logs_of(dict.fromkeys(["node1.east.example.com", "node1.west.example.com"], [PORT_DOWN]))
+    assert rdmadiag.json("log", stdin=log)["hosts"] == 2

@@ -173,3 +173,41 @@ def test_one_unreadable_file_hides_no_other(rdmadiag, tmp_path):
     (tmp_path / "good.log").write_text(LOST_PEER)
     done = rdmadiag.run("log", tmp_path / "missing.log", tmp_path / "good.log", status=2)
     assert "missing.log" in done.stderr and "1 RDMA incident" in done.stdout
+
+
+OTHER_PORT_DOWN, OTHER_PORT_UP = (line.replace("3b:00.0 ens1f0", "3b:00.1 ens1f1") for line in (PORT_DOWN, PORT_UP))
+
+
+@pytest.mark.parametrize("lines", [
+    [PORT_DOWN, OTHER_PORT_DOWN, OTHER_PORT_UP], [nvme_failed(12), RECONNECTED.replace("nvme0", "nvme5")]])
+def test_another_ports_or_connections_return_is_no_recovery(rdmadiag, lines):
+    assert not only(rdmadiag.incidents(syslog(*enumerate(lines))))["recovered"]
+
+
+def test_a_port_that_is_still_down_explains_a_later_timeout(rdmadiag):
+    assert only(rdmadiag.incidents(syslog((0, PORT_DOWN), (600, LOST_PEER))))["causes"][0]["class"] == "link"
+
+
+@pytest.mark.parametrize("seconds, line", [(3, COMMAND_TIMEOUT), (60, nvme_failed(4))])
+def test_a_lost_link_hides_no_fault_that_it_cannot_cause(rdmadiag, seconds, line):
+    assert len(rdmadiag.incidents(syslog((0, PORT_DOWN), (seconds, line)))) == 2
+
+
+def test_a_local_process_only_possibly_explains_a_kernel_protocols_failure(rdmadiag):
+    cause = only(rdmadiag.incidents(syslog((0, OOM_KILL), (20, nvme_failed(12)))))["causes"][0]
+    assert (cause["class"], cause["confidence"]) == ("peer", "possible")
+
+
+def test_slow_flapping_is_flapping(rdmadiag):
+    flaps = [(1800 * n + late, line) for n in range(4) for late, line in ((0, PORT_DOWN), (5, PORT_UP))]
+    assert [incident["causes"][0]["id"] for incident in rdmadiag.incidents(syslog(*flaps))] == ["link-flapping"] * 4
+
+
+def test_a_long_outage_soon_after_boot_is_an_incident(rdmadiag):
+    assert only(rdmadiag.incidents(dmesg((22, PORT_UP), (200, PORT_DOWN), (280, PORT_UP))))["recovered_after"] == 80
+
+
+@pytest.mark.parametrize("option", ["--host", "--device"])
+def test_a_filter_that_fits_nothing_says_so(rdmadiag, option):
+    done = rdmadiag.run("log", option, "nosuch", stdin=syslog((0, PORT_DOWN)))
+    assert "left out all" in done.stderr or "no line names" in done.stderr

@@ -47,3 +47,12 @@ def test_each_spelling_gets_a_consistent_stand_in(rdmadiag, words, expected):
 def test_what_only_looks_like_an_address_is_kept(rdmadiag):
     words = "0000:3b:00.0 12:30:45 ffff888100123456 16.35.2000 firmware 1.27.4.0 2.6.20.11 ps::Van 127.0.0.1"
     assert redacted(rdmadiag, words) == words
+
+
+@pytest.mark.parametrize("path", ["osprey/dmesg", "dmesg.osprey", "osprey.log"])
+def test_a_host_known_by_its_file_is_replaced(rdmadiag, tmp_path, path):
+    (tmp_path / path).parent.mkdir(exist_ok=True)
+    for name in (path, "merlin.log"):
+        (tmp_path / name).write_text(PORT_DOWN)
+    shown = rdmadiag.text("log", "--redact", "--all", tmp_path)
+    assert "host-2" in shown and "osprey" not in shown

@@ -131,3 +131,7 @@ def test_bash_completes_from_the_command_table(rdmadiag, root):
     script = 'source "$1"; COMP_WORDS=(rdmadiag log --si); COMP_CWORD=2; _rdmadiag "$2"; echo "${COMPREPLY[@]}"'
     words = subprocess.check_output(["bash", "-c", script, "-", root / "packaging/rdmadiag.bash", rdmadiag.path])
     assert words == b"--since\n"
+
+
+def test_a_mistyped_command_after_a_paste_fails(rdmadiag):
+    assert "did you mean" in rdmadiag.run(stdin=LOG[0] + "\nexplian status 6\n", status=2).stderr

@@ -42,7 +42,7 @@ static struct scale choose_scale(const struct chart *chart)
 {
     double start = INFINITY;
     double end = -INFINITY;
-    for (const struct mark *mark = chart->marks.items; mark < chart->marks.items + chart->marks.count; mark++) {
+    FOR_EACH (mark, chart->marks.items, chart->marks.count) {
         start = fmin(start, mark->seconds);
         end = fmax(end, mark->seconds + mark->duration);
     }

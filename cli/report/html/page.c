@@ -123,7 +123,7 @@ static void write_events(FILE *page, struct json_object *events)
     }
     chart_draw(page, &chart, 0, "From the loss.");
     html(page, "<table>");
-    for (const struct mark *mark = chart.marks.items; mark < chart.marks.items + chart.marks.count; mark++) {
+    FOR_EACH (mark, chart.marks.items, chart.marks.count) {
         fprintf(page, "<tr><td>%.3f s", mark->seconds);
         html(page, "<td>@<td><span class='tag @'>@</span><td>@\n", chart.lanes.entries.items[mark->lane].key,
              mark->role, mark->role, mark->text);
