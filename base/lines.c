@@ -80,3 +80,17 @@ struct opt_real line_real(const char *text)
     double value = strtod(text, NULL);
     return isfinite(value) ? some_real(value) : (struct opt_real){0};
 }
+
+size_t lines_number_at(const char *text, size_t offset)
+{
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
+size_t lines_start(const char *text, size_t size)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}

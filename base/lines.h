@@ -1,4 +1,4 @@
-/* Taking apart "Label: value" text, as procfs and most tools print it. All of these take NULL. */
+/* Taking apart "Label: value" text, as procfs and most tools print it. Those that take no size take NULL. */
 #pragma once
 
 #include "base/arena.h"
@@ -22,3 +22,7 @@ const char *line_word_after(const char *text, const char *word, struct arena *ar
 /* The number that `text` starts with: decimal, or hex after "0x". */
 struct opt_int line_int(const char *text);
 struct opt_real line_real(const char *text);
+/* The line, counted from 1, that holds the byte at `offset`. */
+size_t lines_number_at(const char *text, size_t offset);
+/* Where the first line starts: after the byte order mark that Windows editors put in front, if there is one. */
+size_t lines_start(const char *text, size_t size);

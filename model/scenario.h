@@ -112,6 +112,7 @@ struct scenario {
 struct outcome {
     bool survives; /* the QP does */
     bool application_error;
+    bool panics;        /* the host does, which the application counts as an error */
     bool cut_off;       /* it was stopped before it had settled */
     bool exhausted;     /* by the limit on events, not for going round in circles */
     bool still_waiting; /* at the cut, so `stall` is only a lower bound */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/lines.h"
 #include "base/text.h"
 
 #define MAGIC "rdmadiag-scenario"
@@ -93,8 +94,7 @@ static bool parse_statement(struct scenario *scenario, const char *first, char *
 
 bool scenario_parse(struct scenario *scenario, const char *name, const char *text, size_t size, struct error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t offset = size >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+    size_t offset = lines_start(text, size);
     bool has_header = false;
     size_t line = 1;
     for (; offset < size; line++) {

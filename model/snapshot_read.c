@@ -12,10 +12,10 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/lines.h"
 #include "base/text.h"
 #include "model/snapshot.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define REMEDY "Copy the snapshot again, or take a new one."
 
 enum { LARGEST_VALUE = 4 << 20, MOST_RECORDS = 2000000 };
@@ -44,14 +44,6 @@ static void release_json(struct json_object **value)
 }
 
 #define AUTO_JSON CLEANUP(release_json)
-
-static size_t line_at(const struct reader *reader, size_t offset)
-{
-    size_t line = 1;
-    for (size_t i = 0; i < offset; i++)
-        line += reader->bytes[i] == '\n';
-    return line;
-}
 
 /* The next byte that is not white space, or EOF. */
 static int peek(struct reader *reader)
@@ -174,7 +166,7 @@ static bool read_list(struct reader *reader, unsigned part, struct error *error)
     if (damaged && !(reader->whole_parts >> part & 1)) {
         struct error damage;
         error_set(&damage, ERROR_CORRUPT, "%zu damaged record%s in \"%s\", the first at line %zu", damaged,
-                  text_plural(damaged), part_key(part), line_at(reader, first_damage));
+                  text_plural(damaged), part_key(part), lines_number_at(reader->bytes, first_damage));
         note_damage(reader, part_key(part), &damage);
     }
     reader->whole_parts |= 1U << part;
@@ -230,7 +222,8 @@ static void note_missing_parts(struct reader *reader, bool ended)
     if (ended)
         error_set(&loss, ERROR_CORRUPT, "this part of the snapshot is missing or damaged");
     else
-        error_set(&loss, ERROR_TRUNCATED, "the snapshot is cut short at line %zu", line_at(reader, reader->size));
+        error_set(&loss, ERROR_TRUNCATED, "the snapshot is cut short at line %zu",
+                  lines_number_at(reader->bytes, reader->size));
     for (unsigned part = 0; part < SECTION_COUNT; part++)
         if (!(reader->whole_parts >> part & 1))
             note_damage(reader, part_key(part), &loss);
@@ -259,9 +252,7 @@ static bool read_document(struct reader *reader, struct error *error)
 
 static struct reader reader_over(const char *bytes, size_t size)
 {
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    bool marked = size >= mark && memcmp(bytes, BYTE_ORDER_MARK, mark) == 0;
-    return (struct reader){.bytes = bytes, .size = size, .at = marked ? mark : 0};
+    return (struct reader){.bytes = bytes, .size = size, .at = lines_start(bytes, size)};
 }
 
 bool snapshot_parse(const char *name, const char *bytes, size_t size, struct state *state, struct error *error)

@@ -99,6 +99,7 @@ static void add_connection(struct state *state, const struct scenario *scenario,
                                               .state = now->connection_state,
                                               .healthy = some_int(now->local_qp == QP_READY),
                                               .device = scenario_provider(scenario)->device,
+                                              .port = some_int(1),
                                               .peer = portal,
                                               .qpns = {&now->qpn, now->local_qp != QP_GONE},
                                               .reconnects = some_int(now->attempts)});
@@ -114,8 +115,9 @@ void timeline_state(const struct timeline *timeline, size_t played, const struct
     const char *portal =
         protocol->port ? arena_printf(&state->arena, PEER_ADDRESS ":%u", protocol->port) : PEER_ADDRESS;
 
-    state->identity = (struct state_identity){
-        .origin = "replay", .host = SCENARIO_LOCAL, .uptime = last ? last->event.uptime : some_real(0)};
+    /* On the clock of the simulated log, which doctor sets it against. */
+    double uptime = LOSS_UPTIME + (last ? last->event.uptime.value : 0);
+    state->identity = (struct state_identity){.origin = "replay", .host = SCENARIO_LOCAL, .uptime = some_real(uptime)};
     add_device(state, provider, provider->device, now->port_down);
     add_device(state, provider, SCENARIO_PEER, false);
     add_qp(state, scenario, now->local_qp,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/lines.h"
 #include "base/text.h"
 #include "vendor_tables/adapter_names.h"
 #include "vendor_tables/statuses.h"
@@ -348,28 +349,23 @@ static void read_document(struct reader *reader, struct json_object *document)
     }
 }
 
-static size_t line_at(const char *text, size_t offset)
-{
-    size_t line = 1;
-    for (size_t i = 0; i < offset; i++)
-        line += text[i] == '\n';
-    return line;
-}
-
 void site_parse(struct site *site, const char *name, const char *text, size_t length)
 {
     struct reader reader = {.site = site, .name = arena_strdup(&site->arena, name)};
+    size_t start = lines_start(text, length);
+    text += start;
+    length -= start;
     struct json_tokener *tokener = json_tokener_new();
     struct json_object *document = json_tokener_parse_ex(tokener, text, length > INT_MAX ? INT_MAX : (int)length);
     enum json_tokener_error failure = json_tokener_get_error(tokener);
     size_t end = json_tokener_get_parse_end(tokener);
     if (failure != json_tokener_success) {
-        add_problem(&reader, "nothing is used: line %zu: %s", line_at(text, end),
+        add_problem(&reader, "nothing is used: line %zu: %s", lines_number_at(text, end),
                     failure == json_tokener_continue ? "the JSON ends too early" : json_tokener_error_desc(failure));
     } else {
         read_document(&reader, document);
         if (end < length)
-            add_problem(&reader, "line %zu: what follows the object is left out", line_at(text, end));
+            add_problem(&reader, "line %zu: what follows the object is left out", lines_number_at(text, end));
     }
     json_object_put(document);
     json_tokener_free(tokener);

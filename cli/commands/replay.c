@@ -6,6 +6,7 @@
 #include "cli/paused_replay.h"
 #include "cli/report/replay_comparison.h"
 #include "cli/report/timeline.h"
+#include "cli/report/verdict.h"
 #include "cli/scenario_options.h"
 #include "decoders/log/decoder.h"
 #include "replay/bundled.h"

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/paused_replay.h"
-#include "cli/report/replay.h"
 #include "cli/report/timeline.h"
+#include "cli/report/verdict.h"
 
 static enum exit_status advance(struct invocation *call, size_t count, double time)
 {
@@ -37,8 +37,8 @@ static enum exit_status run_step(struct invocation *call)
 static enum exit_status run_run(struct invocation *call)
 {
     double time = INFINITY;
-    if (call->operands.count > 1 ||
-        (call->operands.count && (!text_to_real(call->operands.items[0], &time) || time < 0)))
+    struct error ignored;
+    if (call->operands.count > 1 || (call->operands.count && !duration_parse(call->operands.items[0], &time, &ignored)))
         return command_misused(call, "expected one time in seconds from the loss, such as 'run 2.5'");
     return advance(call, SIZE_MAX, time);
 }

@@ -4,9 +4,10 @@
 
 #include "base/text.h"
 #include "cli/report/event.h"
-#include "cli/report/replay.h"
+#include "cli/report/replay_values.h"
 #include "cli/report/table.h"
 #include "cli/report/timeline.h"
+#include "cli/report/verdict.h"
 #include "diagnosis/describe.h"
 #include "replay/defaults.h"
 

@@ -42,6 +42,7 @@ static void panic(struct machine *machine)
 {
     struct event oops = {.kind = EVENT_OOPS, .symptom = SYMPTOM_KERNEL_PANIC, .function = "rpcrdma_run_tasklet"};
     machine->connection_state = NULL;
+    machine->outcome.panics = true;
     machine_note(machine, QP_LOCAL, oops, "calls the \"reply's\" handler: kernel panic");
     machine_log(machine, "kernel tried to execute NX-protected page - exploit attempt? (uid: 0)\n"
                          "BUG: unable to handle kernel paging request at ffff880400a1b2c0\n"

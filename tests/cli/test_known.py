@@ -82,6 +82,12 @@ def test_the_example_site_file_reaches_every_command(rdmadiag, root):
     assert "storage daemon" in report["causes"][0]["text"] and ids(report) == ["rack7-storage-daemon"]
 
 
+def test_a_site_file_may_start_with_a_byte_order_mark(rdmadiag, tmp_path):
+    path = tmp_path / "site.json"
+    path.write_text(json.dumps({"known_issues": [{"id": "ours", "title": "Ours"}]}), encoding="utf-8-sig")
+    assert "ours" in ids(rdmadiag.json("known", env={"RDMADIAG_SITE": str(path)}))
+
+
 @pytest.fixture
 def with_site(rdmadiag, tmp_path):
     def run(content, *words):

@@ -177,6 +177,8 @@ def test_the_longest_outage_is_the_boundary(rdmadiag, ulp):
 def test_the_cable_pull_panics_only_on_a_stale_opcode_in_a_shared_cq(rdmadiag, change, panics):
     report = rdmadiag.json("replay", "nfs-cable-pull", *change)
     assert any(event["kind"] == "oops" for event in report["timeline"]) == panics == report["application_error"]
+    first_screen = rdmadiag.run("replay", "nfs-cable-pull", *change).stdout.splitlines()[:8]
+    assert report["kernel_panic"] == panics == ("kernel panic" in " ".join(first_screen))
     assert any(event.get("reported_opcode") == 128 for event in report["timeline"]) == panics
 
 
@@ -316,6 +318,11 @@ def test_run_starts_the_last_replay(rdmadiag):
         rdmadiag, "replay nvme-reconnect -j\nrun 10 -j\nports -j\nconnections -j\nrun -j\nconnections -j\n")
     assert ports["ports"][0]["state"] == "DOWN"
     assert [report["connections"][0]["state"] for report in (lost, back)] == ["connecting", "live"]
+
+
+def test_doctor_sees_the_simulated_outage(rdmadiag):
+    done = rdmadiag.run(stdin="replay nvme-reconnect --pause\nrun 7500ms\ndoctor\n", status=None)
+    assert "FAIL  port_state: mlx5_0/1" in done.stdout and "8 s ago" in done.stdout
 
 
 @pytest.mark.parametrize("script, message", [("step\n", "no replay"), ("replay\nstep 0\n", "number of events"),

@@ -55,6 +55,13 @@ def test_redaction_hides_the_host_and_keeps_the_results(rdmadiag, host, tmp_path
     assert before == after and ("job_settings", "shell", "warn") in after
 
 
+def test_what_could_not_be_read_is_not_counted_as_zero(rdmadiag, root, tmp_path):
+    words = ("snapshot", "--from", root / "examples" / "sosreport-node07", tmp_path / "node07.json")
+    counts = rdmadiag.json(*words)["counts"]
+    assert counts["devices"] == 2 and "qps" not in counts
+    assert "2 devices, with the kernel log" in rdmadiag.text(*words)
+
+
 def test_rewriting_changes_nothing(rdmadiag, saved):
     assert rdmadiag.run("snapshot", "--from", saved).stdout == saved.read_text()
 
