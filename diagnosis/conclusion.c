@@ -113,7 +113,7 @@ static const char *summarize(const struct incident *incident, const struct event
     describe_event(failure, &text);
     if (!place && !failure->call)
         text.bytes[0] = (char)toupper((unsigned char)text.bytes[0]);
-    if (incident->peer)
+    if (incident->peer && event_significance(failure) < SIGNIFICANCE_ROOT)
         strbuf_printf(&text, "; peer %s",
                       incident->peer_presumed ? incident->peer : text_or(incident->peer_host, incident->peer));
     const struct event *then = consequence(incident);
