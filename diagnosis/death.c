@@ -180,6 +180,26 @@ static void conclude_from_oops(struct death *death, const char *log)
     death->message = rest_of_line(without_prefixes(line_start(log, death->fault->line)), &death->arena);
 }
 
+/* A panic's own stack starts in the code that prints it. */
+static void find_origin(struct death *death)
+{
+    death->function = death->fault->function;
+    death->module = death->fault->module;
+    bool after_panic = false;
+    for (size_t i = 0; death->symptom == SYMPTOM_KERNEL_PANIC && i < death->stack.count; i++) {
+        const struct stack_frame *frame = &death->stack.items[i];
+        if (frame->unreliable)
+            continue;
+        if (text_in_words(frame->function, "panic vpanic")) {
+            after_panic = true;
+        } else if (after_panic) {
+            death->function = frame->function;
+            death->module = frame->module;
+            return;
+        }
+    }
+}
+
 void death_conclude(struct death *death, const struct state *state)
 {
     const char *log = text_or(state->kernel_log, ""), *panic = strstr(log, PANIC_LEAD);
@@ -194,6 +214,7 @@ void death_conclude(struct death *death, const struct state *state)
     if (text_equal(death->fault->function, "sysrq_handle_crash")) /* which in older kernels writes to NULL */
         death->kind = DEATH_REQUESTED;
     read_stack(death, line_start(log, death->fault->line));
+    find_origin(death);
 }
 
 bool frame_is_shared(const struct stack_frame *frame)

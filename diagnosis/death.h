@@ -15,9 +15,10 @@ enum death_kind {
 struct death {
     /* Set by death_conclude() */
     enum death_kind kind;
-    const char *message;       /* the panic's, or the first line of an oops that went straight to kdump */
-    const struct event *fault; /* the report that shows where; NULL if there is none */
-    enum symptom symptom;      /* what kind of report that is */
+    const char *message;           /* the panic's, or the first line of an oops that went straight to kdump */
+    const struct event *fault;     /* the report that shows where; NULL if there is none */
+    enum symptom symptom;          /* what kind of report that is */
+    const char *function, *module; /* where it faulted, or who called panic() */
     ARRAY_OF(struct stack_frame) stack;
     const char *taint;
     const char *kernel; /* the release that the log names */

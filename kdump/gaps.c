@@ -34,6 +34,7 @@ void gaps_scope(struct gaps *gaps, const char *section, const char *subject)
 void gaps_add(struct gaps *gaps, const struct error *cause, const char *remedy)
 {
     gaps->failures++;
+    gaps->last_kind = cause->kind;
     /* Damage repeats with another address each time; a missing member or file is its own news. */
     bool distinct = remedy || cause->kind == ERROR_UNSUPPORTED || cause->kind == ERROR_ABSENT;
     AUTO_FREE char *key = xasprintf("%s\n%s\n%s", text_or(gaps->section, ""), text_or(gaps->subject, ""),

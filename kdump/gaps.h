@@ -8,6 +8,7 @@ struct gaps {
     const char *section; /* what is being read, as in struct state_gap */
     const char *subject;
     size_t failures; /* compare it before and after, to learn whether a total is whole */
+    enum error_kind last_kind;
     struct map reported;
 };
 

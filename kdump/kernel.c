@@ -66,9 +66,12 @@ static bool load_btf(struct module *module, struct error *error)
     struct kernel *kernel = module->kernel;
     if (is_vmlinux(module))
         return load_kernel_btf(module, error);
+    if (!object_exists(module->btf) && kernel->btf_damage == ERROR_NONE)
+        return FAIL(error, ERROR_ABSENT, "the dump has no BTF for it");
     struct opt_int data = object_int(module->btf, "data"), size = object_int(module->btf, "data_size");
     if (!data.known || !size.known)
-        return FAIL(error, ERROR_ABSENT, "the dump has no BTF for it");
+        return FAIL(error, object_exists(module->btf) ? kernel->reader.gaps.last_kind : kernel->btf_damage,
+                    "the way to its BTF cannot be read");
     module->types =
         types_from_btf(kernel->reader.memory, (uint64_t)data.value, (uint64_t)size.value, kernel->vmlinux.types, error);
     return module->types != NULL;
@@ -132,9 +135,10 @@ static void report_missing_types(struct module *module)
     else
         name_debuginfo_package(text_or(module->kernel->debuginfo.release, "?"), &remedy);
     strbuf_add(&remedy, module->kernel->wanted == TYPES_BTF ? ", and leave out --types btf." : ".");
-    /* Debuginfo does not bring back the end of a file. */
-    gaps_add(&module->kernel->reader.gaps, module->failure,
-             module->failure->kind == ERROR_TRUNCATED ? NULL : remedy.bytes);
+    /* Debuginfo does not bring back the end of a file, and is of no use without a build ID to check it by. */
+    enum error_kind kind = module->failure->kind;
+    bool futile = kind == ERROR_TRUNCATED || (kind != ERROR_ABSENT && !module->build_id && !is_vmlinux(module));
+    gaps_add(&module->kernel->reader.gaps, module->failure, futile ? NULL : remedy.bytes);
 }
 
 static bool require_types(struct module *module)
@@ -211,8 +215,9 @@ struct module *kernel_use_module(struct kernel *kernel, const char *name)
     uint64_t address;
     if (witness && symbols_find(&kernel->vmlinux.symbols, witness, &address))
         return &kernel->vmlinux;
-    if (!kernel->modules_complete)
-        gaps_report(&kernel->reader.gaps, ERROR_CORRUPT, "%s may be in the part of the module list that is lost", name);
+    if (kernel->modules_damage != ERROR_NONE)
+        gaps_report(&kernel->reader.gaps, kernel->modules_damage,
+                    "%s may be in the part of the module list that is lost", name);
     return NULL;
 }
 

@@ -31,7 +31,8 @@ struct kernel {
     enum type_source source; /* of vmlinux's types; TYPES_ANY while it has none */
     struct module vmlinux;
     ARRAY_OF(struct module) modules;
-    bool modules_complete;
+    /* Why a module, or its BTF, may be missing from them; ERROR_NONE when the kernel's lists were whole. */
+    enum error_kind modules_damage, btf_damage;
 };
 
 /* `kernel` must not move. Gaps go to `state`. Without types for vmlinux this fails, with a gap that says why. */

@@ -115,14 +115,20 @@ void module_list_read(struct kernel *kernel)
         if (name)
             *ARRAY_PUSH(&kernel->modules) = (struct module){.kernel = kernel, .name = name, .object = object};
     }
-    kernel->modules_complete = gaps->failures == failures && kernel->modules.count == list.addresses.count;
+    if (gaps->failures != failures)
+        kernel->modules_damage = gaps->last_kind;
+    else if (kernel->modules.count != list.addresses.count)
+        kernel->modules_damage = ERROR_CORRUPT;
     for (size_t i = 0; i < kernel->modules.count; i++) {
         struct module *module = &kernel->modules.items[i];
         read_text_range(module);
         module->build_id = read_build_id(module->object);
     }
+    failures = gaps->failures;
     if (kernel->source == TYPES_BTF)
         attach_btf(kernel);
+    if (gaps->failures != failures)
+        kernel->btf_damage = gaps->last_kind;
     mark_users(kernel, kernel_find_module(kernel, "ib_core"));
 }
 

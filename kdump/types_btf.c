@@ -123,7 +123,7 @@ static bool header_is_sound(const struct strbuf *bytes, enum byte_order order)
     uint64_t names_size = cursor_uint_at(&cursor, offsetof(struct btf_header, str_len), 4);
     uint64_t names_end = cursor_uint_at(&cursor, offsetof(struct btf_header, str_off), 4) + names_size;
     return !cursor.failed && start % 4 == 0 && start + types_end <= bytes->length &&
-           start + names_end <= bytes->length && (names_size == 0 || bytes->bytes[start + names_end - 1] == '\0');
+           start + names_end <= bytes->length && (names_size == 0 || strbuf_text(bytes)[start + names_end - 1] == '\0');
 }
 
 struct types *types_from_btf(const struct memory *memory, uint64_t address, uint64_t size, struct types *base,

@@ -113,8 +113,8 @@ static void report_fault(struct output *output, const struct death *death, bool 
         return;
     emit_object_begin(output, "fault");
     emit_string(output, "symptom", NULL, symptom_name(death->symptom));
-    emit_string(output, "function", NULL, death->fault->function);
-    emit_string(output, "module", NULL, death->fault->module);
+    emit_string(output, "function", NULL, death->function);
+    emit_string(output, "module", NULL, death->module);
     emit_array_begin(output, "stack");
     for (size_t i = 0; i < death->stack.count; i++) {
         emit_object_begin(output, NULL);

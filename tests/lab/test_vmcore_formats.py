@@ -85,6 +85,7 @@ def test_excluded_pages(rdmadiag, lab):
     report = rdmadiag.json("vmcore", out / "filtered")
     assert report["panic"] == "sysrq triggered crash"
     assert any(gap["kind"] == "excluded" and "-d 1" in gap["remedy"] for gap in report["gaps"])
+    assert not any("has no BTF" in gap["cause"] for gap in report["gaps"])
     assert_losses_are_gaps(report, rdmadiag.json("vmcore", out / "vmcore"))
 
 

@@ -115,6 +115,7 @@ def test_hook_leaves_a_report_beside_a_real_dump(rdmadiag, lab, root, tmp_path):
 def test_host_without_rdma(rdmadiag, lab):
     report = examine(rdmadiag, lab, kdump_of(lab, "6.1", "panic"))
     assert report["rdma_involved"] == "no" and "no RDMA module was loaded" in report["verdict"]
+    assert report["fault"]["function"] == "sysrq_handle_crash"
     assert report["gaps"] == report["state"]["qps"] == report["state"]["connections"] == []
 
 
