@@ -14,7 +14,7 @@ struct spelling {
 
 static const char *respell(const struct spelling *table, const char *typed)
 {
-    AUTO_FREE char *plain = xstrdup(text_or(typed, ""));
+    AUTO_FREE char *plain = xstrdup(typed);
     for (char *at = plain; *at; at++)
         *at = (char)(strchr("_/ ", *at) ? '-' : tolower((unsigned char)*at));
     for (; table->usual; table++)

@@ -1,4 +1,4 @@
-/* Other names for the values of options. Each function gives the usual word, or else `typed`, which may be NULL. */
+/* Other names for the values of options. Each function gives the usual word, or else `typed`. */
 #pragma once
 
 #define KNOWN_ULPS \

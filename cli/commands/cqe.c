@@ -7,6 +7,7 @@
 #include "cli/options.h"
 #include "cli/report/cqe.h"
 #include "cli/site_file.h"
+#include "cli/spellings.h"
 
 enum { INPUT_LIMIT = 16 << 20, MOST_PROBLEMS_SHOWN = 10 };
 
@@ -14,7 +15,8 @@ static const struct command_option options[] = {
     {.name = "vendor",
      .value_name = "DRIVER",
      .help = "whose CQE it is, where its shape leaves doubt",
-     .choices = "mlx5 mlx4 mthca cxgb4"},
+     .choices = "mlx5 mlx4 mthca cxgb4",
+     .respell = driver_respell},
     {0},
 };
 

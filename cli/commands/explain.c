@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/site_file.h"
+#include "cli/spellings.h"
 #include "vendor_tables/adapter_names.h"
 #include "vendor_tables/families/family.h"
 #include "vendor_tables/operations.h"
@@ -12,7 +13,10 @@
 static const struct command_option options[] = {
     {.name = "opcode", .value_name = "OPCODE", .help = "the operation that failed: " OPERATION_WORDS},
     {.name = "side", .value_name = "SIDE", .help = "the side that got the error", .choices = "requester responder"},
-    {.name = "vendor", .value_name = "DRIVER", .help = "the adapter: mlx5, cxgb4, efa ... or a model"},
+    {.name = "vendor",
+     .value_name = "DRIVER",
+     .help = "the adapter: mlx5, cxgb4, efa ... or a model",
+     .respell = driver_respell},
     {.name = "retry", .value_name = "COUNT", .help = "the retry count to go with a timer (default 7)"},
     {0},
 };
@@ -23,7 +27,7 @@ static const struct command_option options[] = {
 /* A family with tables, a plain driver, or one that only the site file knows. */
 static bool read_family(const char *typed, struct question *question, struct error *error)
 {
-    question->family = text_or(adapter_family(typed), typed);
+    question->family = typed;
     struct vendor_query any_code = {.site = question->site, .family = question->family};
     if (!typed || family_find(question->family) || text_in_words(typed, PLAIN_DRIVERS) ||
         vendor_code_next(&any_code, &(size_t){0}))

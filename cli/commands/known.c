@@ -13,11 +13,12 @@ static const struct command_option options[] = {
     {.name = "kernel", .value_name = "RELEASE", .help = "the kernel, as uname -r prints it"},
     {.name = "device", .value_name = "MODEL", .help = "the adapter's model, code name, PCI id or driver"},
     {.name = "firmware", .value_name = "VERSION", .help = "the adapter's firmware"},
-    {.name = "ulp", .value_name = "NAME", .help = "the protocol in use: nfs, nvme, iser ..."},
+    {.name = "ulp", .value_name = "NAME", .help = "the protocol in use: nfs, nvme, iser ...", .respell = ulp_respell},
     {.name = "iommu",
      .value_name = "KIND",
      .help = "the IOMMU that translates for the adapter",
-     .choices = "amd intel smmu off"},
+     .choices = "amd intel smmu off",
+     .respell = iommu_respell},
     {0},
 };
 
@@ -49,7 +50,7 @@ static enum exit_status run_known(struct invocation *call)
         .kernel = option_text(call, "kernel"),
         .device = option_text(call, "device"),
         .firmware = option_text(call, "firmware"),
-        .ulp = ulp_respell(option_text(call, "ulp")),
+        .ulp = option_text(call, "ulp"),
         .iommu = option_text(call, "iommu"),
     };
     struct version version;

@@ -8,6 +8,7 @@
 #include "cli/report/timeline.h"
 #include "cli/report/verdict.h"
 #include "cli/scenario_options.h"
+#include "cli/spellings.h"
 #include "decoders/log/decoder.h"
 #include "replay/bundled.h"
 #include "replay/defaults.h"
@@ -164,10 +165,22 @@ static enum exit_status run_replay(struct invocation *call)
 }
 
 static const struct command_option replay_options[] = {
-    {.name = "provider", .value_name = "NAME", .help = "the adapter family", .choices = PROVIDER_WORDS},
-    {.name = "ulp", .value_name = "NAME", .help = "the protocol or library", .choices = ULP_WORDS},
+    {.name = "provider",
+     .value_name = "NAME",
+     .help = "the adapter family",
+     .choices = PROVIDER_WORDS,
+     .respell = driver_respell},
+    {.name = "ulp",
+     .value_name = "NAME",
+     .help = "the protocol or library",
+     .choices = ULP_WORDS,
+     .respell = ulp_respell},
     {.name = "outage", .value_name = "SECONDS", .help = "how long the fault lasts (default: forever)"},
-    {.name = "fault", .value_name = "KIND", .help = "what goes wrong", .choices = FAULT_WORDS},
+    {.name = "fault",
+     .value_name = "KIND",
+     .help = "what goes wrong",
+     .choices = FAULT_WORDS,
+     .respell = fault_respell},
     {.name = "timeout", .value_name = "CODE", .help = "the ACK timeout: 4.096 us x 2^CODE"},
     {.name = "retry", .value_name = "COUNT", .help = "the retry count, 0 to 7"},
     {.name = "outstanding", .value_name = "COUNT", .help = "requests in flight; 0 for an idle connection"},

@@ -103,6 +103,7 @@ def test_a_dump_that_fits_two_vendors_needs_a_choice(rdmadiag):
     (["00000000 a9005604 000000ed"], "12 bytes"),
     ([ZEROS * 3 + "00000000 00000000 000000ed 0000ffc0"], "signature"),
     (["--vendor", "mlx5", MLX4], "but fits mlx4"),
+    (["--vendor", "ConnectX-5", MLX4], "is no mlx5 error CQE"),
     (["no-such-dump.txt"], "cannot open no-such-dump.txt"),
     (["hello"], "found no hex dump"),
     ([], "found no hex dump"),

@@ -19,6 +19,7 @@ def ids(report):
     ("", [PANIC, IMBALANCE, SINAI, STALE, NVME]),
     ("--kernel 5.5.2 --ulp nfs", [IMBALANCE]),
     ("--kernel 5.5.2 --ulp NFS/RDMA", [IMBALANCE]),
+    ("--kernel 5.5.2 --ulp nfs --iommu AMD-Vi", [IMBALANCE]),
     ("--kernel 5.5.5 --ulp nfs", []),
     ("--kernel 5.5.2 --ulp xprtrdma --iommu intel", []),
     ("--kernel 3.10.17 --ulp nfs", [PANIC, STALE]),

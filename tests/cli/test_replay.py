@@ -254,6 +254,17 @@ def test_the_largest_scenario_runs_in_128_mib(rdmadiag, ulp):
     assert report["cut_off"] and "too many events" in report["timeline"][-1]["meaning"]
 
 
+@pytest.mark.parametrize("words, summary", [
+    ("--ulp NVMe-oF --provider ConnectX-3 --fault link-down", "NVMe-oF on mlx4: port down"),
+    ("--ulp NFS --provider Soft-RoCE", "NFS/RDMA on rxe"), ("--ulp NCCL --provider mlx5_0", "NCCL on mlx5")])
+def test_other_names_for_a_protocol_an_adapter_and_a_fault(rdmadiag, words, summary):
+    assert rdmadiag.json("replay", *words.split())["summary"].startswith(summary)
+
+
+def test_redaction_keeps_the_two_ends_apart(rdmadiag):
+    assert {event["host"] for event in rdmadiag.json("replay", "--redact")["timeline"]} == {"local", "peer"}
+
+
 @pytest.mark.parametrize("typed, seconds", [("8s", 8), ("500ms", 0.5), ("2m", 120), ("1.5min", 90), ("1h", 3600)])
 def test_a_time_may_have_a_unit(rdmadiag, typed, seconds):
     assert rdmadiag.json("replay", "--outage", typed)["faults"][0]["duration"] == seconds
