@@ -118,6 +118,13 @@ static struct anchor_set either(struct chooser *chooser, struct anchor_set a, st
     return set;
 }
 
+/* Where the ways from a branch meet again. The first ends in a jump there, unless it is an option. */
+static unsigned meeting_of(const struct step *steps, const struct step *branch)
+{
+    const struct step *last = &steps[branch->target - 1];
+    return last->kind == STEP_JUMP ? last->target : branch->target;
+}
+
 /* `best` has the cheapest anchors for the rest of the template from each later step. */
 static struct anchor_set best_from(struct chooser *chooser, unsigned index, const struct anchor_set *best)
 {
@@ -129,7 +136,9 @@ static struct anchor_set best_from(struct chooser *chooser, unsigned index, cons
     case STEP_JUMP:
         return best[step->target];
     case STEP_BRANCH:
-        return either(chooser, best[index + 1], best[step->target]);
+        here = either(chooser, best[index + 1], best[step->target]);
+        index = meeting_of(chooser->template->steps, step);
+        return here.cost < best[index].cost ? here : best[index];
     case STEP_LITERAL:
         here = literal_anchors(chooser, index);
         break;

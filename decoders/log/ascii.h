@@ -87,6 +87,7 @@ static inline const char *skip_prefix(const char *text, const char *prefix)
 /* Reads one to eighteen decimal digits. Returns their end, or NULL if `text` is NULL or has none. */
 static inline const char *read_decimal(const char *text, int64_t *value)
 {
+    *value = 0;
     if (!text)
         return NULL;
     uint64_t number = 0;

@@ -39,7 +39,8 @@ static bool copy_and_fold(struct log_matcher *matcher, const char *bytes, size_t
     byte_vector damage = {0};
     if (length < sizeof(damage)) {
         for (size_t i = 0; i < length; i++) {
-            damage[0] |= text[i] < ' ' || text[i] > '~';
+            if (text[i] < ' ' || text[i] > '~')
+                damage[0] = 1;
             folded[i] = to_lower(text[i]);
         }
     }

@@ -265,7 +265,7 @@ static inline uint64_t filter_grams(const struct scanner *scanner, const char *t
             group = 2 * group + (ways_at(scanner, text + (first + i) * STRIDE) & 1);
         passed |= group << first;
     }
-    return passed & UINT64_MAX >> (BATCH_SIZE - count);
+    return count < BATCH_SIZE ? passed & ((UINT64_C(1) << count) - 1) : passed;
 }
 
 /* Returns a place in the anchor at which it stopped, or the length. */

@@ -9,7 +9,7 @@ static void write_rule(struct json_writer *writer, const struct compiled_rule *c
     json_write_string(writer, "set", compiled->set ? compiled->set->set->name : NULL);
     json_write_string(writer, "template", compiled->source);
     const struct log_rule *rule = compiled->rule;
-    if (rule) {
+    if (rule && compiled->set) {
         json_write_string(writer, "id", rule->id);
         json_write_string(writer, "kind", event_kind_name(rule->kind));
         json_write_string(writer, "symptom", symptom_name(rule->symptom));
