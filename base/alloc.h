@@ -32,8 +32,7 @@ void free_indirect(void *pointer_to_pointer);
 
 /* Walks `count` elements through a new pointer called `item`. An empty array may be NULL. */
 #define FOR_EACH(item, items, count) \
-    for (__typeof__(*(items)) *item = (items); item && item < (items) + (count); \
-         item++) /* NOLINT(bugprone-macro-parentheses) */
+    for (__typeof__(*(items)) *(item) = (items); (item) && (item) < (items) + (count); (item)++)
 
 /* Appends a zeroed element and yields its address. Earlier element addresses become invalid. */
 #define ARRAY_PUSH(array) \

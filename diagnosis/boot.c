@@ -177,7 +177,9 @@ static void learn_protocol(struct boot *boot, const struct event *event)
 {
     if (!text_in_words(event->ulp, strbuf_text(&boot->ulps)) && boot->ulps.length < LONGEST_ULP_LIST)
         strbuf_join(&boot->ulps, " ", event->ulp);
-    const char *connection = text_or(event->connection, event->peer);
+    /* A server's messages do not say how a client came, so one that listens on RDMA has them all counted. */
+    bool listens = event->kind == EVENT_IDENTITY && event->local;
+    const char *connection = listens ? event->ulp : text_or(event->connection, event->peer);
     if (connection && boot->rdma_connections.entries.count < MOST_CONNECTIONS)
         *map_slot(&boot->rdma_connections, connection) = boot;
 }
@@ -251,7 +253,8 @@ struct device_track *boot_learn(struct boot *boot, const struct event *event, co
 bool boot_knows_connection(const struct boot *boot, const struct event *event)
 {
     const char *connection = text_or(event->connection, event->peer);
-    return event->ulp && connection && map_get(&boot->rdma_connections, connection);
+    return event->ulp && (map_get(&boot->rdma_connections, event->ulp) ||
+                          (connection && map_get(&boot->rdma_connections, connection)));
 }
 
 bool boot_is_settling(const struct boot *boot, const struct moment *moment)

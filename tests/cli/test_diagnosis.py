@@ -211,3 +211,9 @@ def test_a_long_outage_soon_after_boot_is_an_incident(rdmadiag):
 def test_a_filter_that_fits_nothing_says_so(rdmadiag, option):
     done = rdmadiag.run("log", option, "nosuch", stdin=syslog((0, PORT_DOWN)))
     assert "left out all" in done.stderr or "no line names" in done.stderr
+
+
+def test_a_targets_keep_alive_counts_once_it_listens_on_rdma(rdmadiag):
+    expired = (900, "nvmet: ctrl 1 keep-alive timer (5 seconds) expired!")
+    assert rdmadiag.incidents(dmesg(expired)) == []
+    assert only(rdmadiag.incidents(dmesg((20, "nvmet_rdma: enabling port 1 (192.0.2.2:4420)"), expired)))["causes"]
