@@ -3,6 +3,7 @@
 #include <libsmartcols/libsmartcols.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "base/text.h"
 
@@ -34,19 +35,35 @@ struct table *table_create(struct output *output, const struct table_column *col
     return table;
 }
 
+/* libsmartcols never finishes a cell that it cannot measure, such as UTF-8 in the C locale. */
+static char *measurable_line(const char *text)
+{
+    struct strbuf line = {0};
+    for (size_t length; *text; text += length) {
+        wchar_t character = (unsigned char)*text;
+        length = character < 0x80 ? 1 : mbrtowc(&character, text, strnlen(text, MB_CUR_MAX), &(mbstate_t){0});
+        if (*text == '\n') {
+            strbuf_add_char(&line, ' ');
+        } else if (length <= MB_CUR_MAX && wcwidth(character) >= 0) {
+            strbuf_append(&line, text, length);
+        } else {
+            strbuf_printf(&line, "\\x%02x", (unsigned char)*text);
+            length = 1;
+        }
+    }
+    return strbuf_release(&line);
+}
+
 void table_add(struct table *table, enum style style, const char *text)
 {
     if (!table)
         return;
     if (table->next_column == 0)
         table->row = scols_table_new_line(table->cells, NULL);
-    struct strbuf shown = {0};
+    AUTO_STRBUF struct strbuf shown = {0};
     output_prepare(table->output, table->columns[table->next_column].key, text_or(text, "-"), &shown);
-    char *content = strbuf_release(&shown);
-    for (char *newline = strchr(content, '\n'); newline; newline = strchr(newline, '\n'))
-        *newline = ' ';
     struct libscols_cell *cell = scols_line_get_cell(table->row, table->next_column);
-    scols_cell_refer_data(cell, content);
+    scols_cell_refer_data(cell, measurable_line(strbuf_text(&shown)));
     if (style != STYLE_PLAIN && table->output->colour)
         scols_cell_set_color(cell, output_style(table->output, style));
     table->next_column = (table->next_column + 1) % table->column_count;

@@ -137,6 +137,14 @@ def test_tables_fit_and_colour_only_a_terminal(rdmadiag, busy):
     assert "\x1b" not in on_terminal(rdmadiag, "qps", "--from", busy, "--verbose", NO_COLOR="1")
 
 
+@pytest.mark.parametrize("locale, name, shown", [
+    ("C.UTF-8", "né日本", "né日本"), ("C", "né", r"n\xc3\xa9"), ("C.UTF-8", "\u0378z", r"\xcd\xb8z")])
+def test_a_table_shows_any_name_in_any_locale(rdmadiag, busy, locale, name, shown):
+    snapshot = json.loads(busy.read_text())
+    snapshot["qps"][1]["owner"] = name
+    assert f"{shown}[77]" in rdmadiag.text("qps", "--from", save(snapshot, busy), env={"LC_ALL": locale}, timeout=20)
+
+
 def test_redact_hides_addresses_guids_and_the_host(rdmadiag, host, busy):
     assert "2001:db8::2" not in rdmadiag.text("qps", "--from", busy, "--redact")
     host.write(IB[0], {"node_desc": "node01 mlx5_0"})
