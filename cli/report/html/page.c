@@ -132,6 +132,14 @@ static void write_events(FILE *page, struct json_object *events)
     arena_deinit(&arena);
 }
 
+static void write_table(FILE *page, const char *heading, struct json_object *rows)
+{
+    if (!element_count(rows))
+        return;
+    html(page, "<h2>@</h2>\n", heading);
+    html_table(page, rows, NULL);
+}
+
 static void write_page(FILE *page, const char *command, struct json_object *report)
 {
     html(page,
@@ -144,10 +152,15 @@ static void write_page(FILE *page, const char *command, struct json_object *repo
     write_verdict(page, report);
     write_checks(page, member(report, "checks"));
     html_findings(page, report);
+    write_table(page, "Connections that were not healthy", member(report, "unhealthy"));
+    write_table(page, "Connections", member(member(report, "state"), "connections"));
+    if (member(report, "state"))
+        json_object_object_del(member(report, "state"), "connections");
+    write_table(page, "Could not be read", member(report, "gaps"));
     if (element_count(member(report, "timeline")))
         write_events(page, member(report, "timeline"));
     html(page, "<h2>Details</h2>\n");
-    html_members(page, report, "schema summary verdict checks suspects incidents timeline");
+    html_members(page, report, "schema summary verdict checks suspects incidents timeline unhealthy gaps");
     html(page, "</body></html>\n");
 }
 
