@@ -53,6 +53,13 @@ Krnl PSW : 0704e00180000000 000003ff80123420 (ib_free_cq+0x20/0xa0 [ib_core])
 Call Trace:
  [<000003ff80123420>] ib_free_cq+0x20/0xa0 [ib_core]
 ([<000003ff8012342c>] nvme_rdma_free_queue+0x2c/0x90 [nvme_rdma])""",
+    "powerpc, addresses removed": """
+BUG: Kernel NULL pointer dereference on read at 0x00000018
+NIP:  c008000001234020 LR: c00800000123402c CTR: 0000000000000000
+NIP ib_free_cq+0x20/0xa0 [ib_core]
+LR  helper+0x2c/0x90
+Call Trace:
+ nvme_rdma_free_queue+0x2c/0x90 [nvme_rdma] (unreliable)""",
     "powerpc": """
 BUG: Kernel NULL pointer dereference on read at 0x00000018
 Oops: Kernel access of bad area, sig: 11 [#1]
@@ -76,6 +83,26 @@ def test_every_layout_is_one_crash(rdmadiag, layout, joined):
     frames = [frame for frame in oops["stack"].split() if frame != "?stale"]
     assert frames == ["ib_free_cq[ib_core]", "nvme_rdma_free_queue[nvme_rdma]"]
     assert "generic" not in oops
+
+
+@pytest.mark.parametrize("excerpt, function", [
+    ("[<0>] wait_for_completion+0x47/0x190\n[<0>] ib_drain_qp+0xe/0x20 [ib_core]", "wait_for_completion"),
+    (" [<ffffffff81012345>] mutex_lock+0x1f/0x40\n [<ffffffffa0123456>] cma_remove_one+0x1/0x2 [rdma_cm]",
+     "mutex_lock"),
+    (" <TASK>\n ? kfree+0x1f/0x40\n irdma_destroy_qp+0x1/0x2 [irdma]", "kfree"),
+    (" irdma_destroy_qp+0x1/0x2 [irdma]", "irdma_destroy_qp"),
+    ("pstate: 60400009 (nZCv daif +PAN -UAO)\npc : poll_one+0x34/0x1b0\nlr : ib_poll_handler+0x4/0x10 [ib_core]",
+     "poll_one"),
+    ("    [exception RIP: ipoib_mcast_join+0x1b1]\n    RIP: ffffffffc0944ac1  RSP: ff646f199a8c7e00",
+     "ipoib_mcast_join"),
+    ('PID: 212  TASK: ffff88081f2a4000  CPU: 1  COMMAND: "rping"\n'
+     " #0 [ffff88081f2a7c00] __schedule at ffffffff8163a26d\n"
+     " #1 [ffff88081f2a7c68] ib_drain_qp at ffffffffa0123456 [ib_core]", "__schedule"),
+    ("BUG: KASAN: use-after-free in ucma_put drivers/infiniband/core/ucma.c:491 [inline]\n"
+     "BUG: KASAN: use-after-free in ucma_close+0x914/0xb70 drivers/infiniband/core/ucma.c:579", "ucma_close"),
+])
+def test_an_excerpt_without_its_beginning_is_one_event(rdmadiag, excerpt, function):
+    assert [oops["function"] for oops in only(rdmadiag, excerpt, "oops")] == [function]
 
 
 def test_a_panic_belongs_to_its_oops(rdmadiag):

@@ -105,6 +105,38 @@ def test_fields(rdmadiag, line, fields):
     assert {key: event.get(key) for key in fields} == fields
 
 
+@pytest.mark.parametrize("line, call, errno", [
+    ("ib_post_send() failed for IB_WR_RDMA_READ", "ib_post_send", None),
+    ("RPC:       rpcrdma_ia_open: ib_reg_phys_mr failed with -38", "ib_reg_phys_mr", 38),
+    ("mlx5_0: ib_query_gid port 1 failed (ret = -22)", "ib_query_gid", 22),
+    ("svcrdma: Error posting send = -22", "ib_post_send", 22),
+    ("ksmbd: smb_direct: Can't post recv: -12", "ib_post_recv", 12),
+    ("ib1: post_send failed, error -12", "ib_post_send", 12),
+])
+def test_a_failed_verb_has_the_kernels_name(rdmadiag, line, call, errno):
+    events = [event for event in rdmadiag.events(line + "\n") if event["kind"] == "call_failure"]
+    assert [(event["call"], event.get("errno")) for event in events] == [(call, errno)]
+
+
+@pytest.mark.parametrize("line, fields", [
+    (MLX5 + "CREATE_CQ(0x400) op_mod(0x0) uid(5) failed, status bad parameter(0x3)", dict(command_status=3)),
+    ("CIFS: VFS: \\\\192.0.2.7 smbd_recv_buf:1889 disconnected", dict(ulp="smb", symptom="disconnected")),
+    ("RDS/IB: unhandled QP event 3 on connection to 192.0.2.7", dict(event="QP_ACCESS_ERR")),
+    ("hfi1: probe of 0000:18:00.0 failed with error -5", dict(pci="0000:18:00.0", errno=5)),
+    ("scsi host4: ib_srp: Unhandled data direction 4", dict(ulp="srp", symptom="failure")),
+])
+def test_variant_wordings(rdmadiag, line, fields):
+    [event] = rdmadiag.events(line + "\n")
+    assert fields.items() <= event.items()
+
+
+@pytest.mark.parametrize("line", ["svcrdma: Fix error handling in the send path",
+                                  "nvmet_rdma: avoid an invalid access on failure",
+                                  "I think that ib_post_send failed because the queue was full"])
+def test_talk_about_the_kernel_is_no_event(rdmadiag, line):
+    assert rdmadiag.events(line + "\n") == []
+
+
 def test_a_healthy_host_has_no_incident_and_no_unknown_line(rdmadiag):
     report = rdmadiag.json("log", stdin=HEALTHY_BOOT)
     assert (report["incidents"], report["unrecognized"]) == ([], 0)

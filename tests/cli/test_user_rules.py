@@ -190,6 +190,19 @@ KNOWN_PROGRAMS = [
 
 # Shapes from brpc, ps-lite, Gloo, GlusterFS, 3FS, mscclpp, accelio, Mercury, fio and the like, which have no rules.
 OTHER_PROGRAMS = [
+    ("Failed status: remote access error", completion(10)),
+    ("completion was found in CQ with status 0xc", completion(12)),
+    ("Got completion from peer n2 with status=10 opcode=0 len=8 wr_id=7", completion(10)),
+    ("Got WC with status 12 (vendor 0x81)", completion(12, 0x81)),
+    ("tx_event: wc.status != IB_WC_SUCCESS 10", completion(10)),
+    ("FATAL ERROR: failed send: comp.status=13 comp.opcode=0", completion(13)),
+    ("RDMA: reg send buf mr failed", call("ibv_reg_mr")),
+    ("RDMA: alloc pd failed", call("ibv_alloc_pd")),
+    ("QP INIT->RTR failed, Invalid argument", call("ibv_modify_qp", 22)),
+    ("failed to create side channel QP, errno 12", call("ibv_create_qp", 12)),
+    ("Failed to post RDMA write, errno 12", call("ibv_post_send", 12)),
+    ("rdma_listen -1: Address already in use", call("rdma_listen", 98)),
+    ("ibrc.cpp:400: NULL value mem registration failed. Reason: Bad address", call("ibv_reg_mr", 14)),
     ("got bad completion with status: 0xc, vendor syndrome: 0x81", completion(12, 0x81)),
     ("W0101 10:00:00 77 rdma_endpoint.cpp:900] Fail to handle RDMA completion, error status(13): Socket{id=3}",
      completion(13)),

@@ -205,6 +205,9 @@ static bool continues_report(const struct oops_state *state, const struct rule_m
         bool complete = state->ended || (open->symptom == SYMPTOM_NONE && state->frame_count > 0);
         return !starts_trace || !complete || open->symptom == SYMPTOM_KERNEL_PANIC;
     }
+    /* A decoded report repeats its headline for each function that was inlined. */
+    if (text_equal(open->rule, match->event.rule) && text_contains(open->detail, "[inline]") && !state->in_trace)
+        return true;
     /* A crash has up to three headlines: "BUG: unable to handle", "kernel BUG at", "Oops". */
     bool same_crash = next == SYMPTOM_KERNEL_CRASH && open->symptom == next && !open->kernel;
     return !state->in_trace && !state->ended && (open->symptom == SYMPTOM_NONE || same_crash);

@@ -17,7 +17,7 @@ static const struct {
     {"EIP:", TOKEN_PROGRAM_COUNTER},     {"EIP is at", TOKEN_PROGRAM_COUNTER}, {"RIP ", TOKEN_SUMMARY},
     {"pc :", TOKEN_PROGRAM_COUNTER},                                       /* arm64 */
     {"PC is at", TOKEN_PROGRAM_COUNTER}, {"epc :", TOKEN_PROGRAM_COUNTER}, /* RISC-V */
-    {"NIP [", TOKEN_PROGRAM_COUNTER},                                      /* powerpc */
+    {"NIP ", TOKEN_PROGRAM_COUNTER},                                       /* powerpc */
     {"Krnl PSW", TOKEN_PROGRAM_COUNTER},                                   /* s390 */
     {"lr :", TOKEN_LINK_REGISTER},       {"LR ", TOKEN_LINK_REGISTER},         {"Call Trace", TOKEN_TRACE_START},
     {"Call trace", TOKEN_TRACE_START},   {"end trace ", TOKEN_TRACE_END},
@@ -65,7 +65,10 @@ static const char *after_place(const char *text)
 
     if (text_starts(text, "+0x")) {
         text += 3 + strspn(text + 3, HEX_DIGITS);
-        return text_starts(text, "/0x") ? text + 3 + strspn(text + 3, HEX_DIGITS) : NULL;
+        if (text_starts(text, "/0x"))
+            return text + 3 + strspn(text + 3, HEX_DIGITS);
+        /* crash(8) and drgn leave the size out. A library's "(name+0x1f) [0x7f...]" is no kernel frame. */
+        return *text == ']' || (text_starts(text, " [") && isalpha((unsigned char)text[2])) ? text : NULL;
     }
     if (text[0] == '+') { /* "{name+12}" of x86-64 before Linux 2.6.18, "[exception RIP: name+12]" of crash(8) */
         text += 1 + strspn(text + 1, "0123456789");

@@ -14,6 +14,17 @@ static bool only_failed_command(struct rule_match *match)
 }
 
 static const struct log_rule rules[] = {
+    {.id = "adapters.probe-failed",
+     .template =
+         "{|{|irdma|i40iw|bnxt_re{?.rdma}|mlx5_ib{?.rdma}|hfi1|ib_qib|efa|erdma|vmw_pvrdma}: probe of "
+         "{|{pci:pci}|{:word}}|probe with driver "
+         "{|irdma|bnxt_re{?.rdma}|mlx5_ib{?.rdma}|hfi1|ib_qib|efa|erdma|vmw_pvrdma}} failed with error {errno:d}",
+     .kind = EVENT_FIRMWARE,
+     .symptom = SYMPTOM_PROBE_FAILED,
+     .meaning = "the driver could not start the adapter",
+     .source = "Linux 6.1 and 6.12 drivers/base/dd.c",
+     .sample = "irdma: probe of ice.roce.0 failed with error -110",
+     .near_miss = "ahci: probe of 0000:00:17.0 failed with error -22"},
     {.id = "adapters.other",
      .template =
          "{|{|mlx4_core|ib_mthca|hfi1|ib_qib|hns3|efa|erdma|ionic|mana|vmw_pvrdma} 0000:{:word}|ice 0000:{:word} "

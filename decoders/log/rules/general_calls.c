@@ -18,6 +18,7 @@
 #define FAILED_TO \
     "{|failed to|fail to|failure to|unable to|couldn't|could not|cannot|can't|can not|error|failure|failed}"
 #define ARTICLE "{?a |an |the |new }{?RDMA |IB |ibv |ib |verbs }"
+#define WORDS "{?{:name} }{?{:name} }"
 
 static bool follows_directly(const struct rule_match *match, const char *template)
 {
@@ -32,7 +33,7 @@ static bool failure_follows(const struct rule_match *match)
 
     /* perror() leaves only a colon between the name and the errno. */
     if (match->event.error_number.known &&
-        follows_directly(match, "{?({:any})}{? }{|: |- |, |returned |ret |rc }{:errno}"))
+        follows_directly(match, "{?({:any})}{? -1}{? }{|: |- |, |returned |ret |rc }{:errno}"))
         return true;
     if (follows_directly(match, "{?({:any})}{?:|,} {?{:name} }{?{:name} }{|failed|returned NULL|returned -|"
                                 "{|failure|error|errno|err|fail}{? }{|:|=|,|!|({:d}|{:d}|{$}}}"))
@@ -100,7 +101,7 @@ static bool judge_described_call(struct rule_match *match)
     const struct event *origin = match->line->origin;
 
     /* The kernel's drivers use the same words for their own queues. */
-    if (origin->uptime.known || origin->pci || text_equal(origin->process, "kernel"))
+    if ((origin->uptime.known && !origin->pid.known) || origin->pci || text_equal(origin->process, "kernel"))
         return false;
     return !line_has(match->line, VERBS_CALL) && !line_has(match->line, CM_CALL) && take_call(match);
 }
@@ -110,6 +111,12 @@ static bool judge_common_words(struct rule_match *match)
 {
     match->event.generic = !line_has(match->line, "{|" RDMA_WORD "|UCX |couldn't}");
     return judge_described_call(match);
+}
+
+/* What follows a poll is often the status of the completion that it found, and then the call worked. */
+static bool judge_described_poll(struct rule_match *match)
+{
+    return !line_has(match->line, "{|status|{|: |(}{:status}}") && judge_common_words(match);
 }
 
 static const struct log_rule rules[] = {
@@ -138,8 +145,10 @@ static const struct log_rule rules[] = {
      .sample = "Failed to modify QP 137 to RTR",
      .near_miss = "About to modify QP 137 to RTR"},
     {.id = "general.change-qp-state",
-     .template = FAILED_TO " {:name} {?{:name} }{?{:name} }{|QP to RTR|QP to RTS|QP to INIT|state to RTR|state to "
-                           "RTS|to RTR state|to RTS state}",
+     .template = "{|" FAILED_TO " {:name} " WORDS
+                 "{|QP to RTR|QP to RTS|QP to INIT|QP to ERR|QP to RESET|state to RTR|state to RTS|to RTR state|to RTS "
+                 "state}|QP {|RESET->INIT|INIT->RTR|RTR->RTS} failed|modify " WORDS
+                 "{|QP failed|to RTR failed|to RTS failed|to INIT failed}}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_modify_qp",
      .fallback = true,
@@ -147,17 +156,17 @@ static const struct log_rule rules[] = {
      .sample = "failed to transition to RTR state: (22) Invalid argument",
      .near_miss = "transition to RTR state successfully."},
     {.id = "general.create-qp",
-     .template = "{|" FAILED_TO " {|create|creating} " ARTICLE
-                 "{?{:name} }{|QP|queue pair}|QP creation failed|create QP failed|queue pair create failed}",
+     .template = "{|" FAILED_TO " {|create|creating} " ARTICLE WORDS
+                 "{|QP|queue pair}|QP creation failed|create {?{:name} }QP failed|queue pair create failed}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_create_qp",
      .fallback = true,
-     .fix_up = judge_described_call,
+     .fix_up = judge_common_words,
      .sample = "Couldn't create QP",
      .near_miss = "Couldn't create qpair"},
     {.id = "general.create-cq",
-     .template = "{|" FAILED_TO " {|create|creating} " ARTICLE
-                 "{?{:name} }{?completion }{|CQ|completion queue}|CQ creation failed|create CQ failed}",
+     .template = "{|" FAILED_TO " {|create|creating} " ARTICLE WORDS
+                 "{|CQ|completion queue}|CQ creation failed|create {?{:name} }CQ failed}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_create_cq",
      .fallback = true,
@@ -189,7 +198,8 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't create completion channel",
      .near_miss = "Couldn't create channel"},
     {.id = "general.alloc-pd",
-     .template = FAILED_TO " {|allocate|allocating|alloc} " ARTICLE "{?infiniband }{|PD|protection domain}",
+     .template = "{|" FAILED_TO " {|allocate|allocating|alloc} " ARTICLE
+                 "{?infiniband }{|PD|protection domain}|alloc PD failed|PD allocation fail{|ed|ure}}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_alloc_pd",
      .fallback = true,
@@ -197,7 +207,8 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't allocate PD",
      .near_miss = "Couldn't allocate PDU"},
     {.id = "general.reg-mr",
-     .template = FAILED_TO " {|register|registering|allocate|reg} " ARTICLE "MR",
+     .template = "{|" FAILED_TO " {|register|registering|allocate|reg} " ARTICLE "MR|reg{?ister} " WORDS
+                 "{|MR failed|MR for " WORDS "failed}}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_reg_mr",
      .fallback = true,
@@ -205,7 +216,7 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't allocate MR with error=14",
      .near_miss = "Couldn't allocate MRU list"},
     {.id = "general.register-memory",
-     .template = "{|" FAILED_TO " {|register|registering} " ARTICLE "memory{? region}|" FAILED_TO " create " ARTICLE
+     .template = "{|" FAILED_TO " {|register|registering} " ARTICLE "memory{? region{?s}}|" FAILED_TO " create " ARTICLE
                  "MR|memory registration failed|mem registration failed|failed to allocate memory region|failed to do "
                  "rdma memory registration}",
      .kind = EVENT_CALL_FAILURE,
@@ -215,7 +226,8 @@ static const struct log_rule rules[] = {
      .sample = "rdma: failed to register memory region: Cannot allocate memory",
      .near_miss = "rdma: registered memory region"},
     {.id = "general.post-send",
-     .template = "{|" FAILED_TO " {|post|posting} {?a }{?RDMA }{|send|SR}|post send error|post send failed}",
+     .template = "{|" FAILED_TO " {|post|posting} {?a }{|{?RDMA }{|send|SR}|" WORDS
+                 "RDMA {|write|read}}|post send error|post send failed|post_send() failed}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_post_send",
      .fallback = true,
@@ -231,6 +243,41 @@ static const struct log_rule rules[] = {
      .fix_up = judge_common_words,
      .sample = "Couldn't post recv Qp=0 rcnt=512",
      .near_miss = "Couldn't post receipt"},
+    {.id = "general.poll-cq",
+     .template = "{|" FAILED_TO " {|poll|polling} {?the }" WORDS
+                 "{|CQ|completion queue}|poll {?{:name} }{|CQ failed|CQ error}}",
+     .kind = EVENT_CALL_FAILURE,
+     .fields = "call=ibv_poll_cq",
+     .fallback = true,
+     .fix_up = judge_described_poll,
+     .sample = "RDMA: poll recv CQ error",
+     .near_miss = "Failed to poll CQ: transport retry counter exceeded"},
+    {.id = "general.create-cm-channel",
+     .template = "{|" FAILED_TO " create {?an |the }{|CM event channel|RDMA event channel|RDMA CM event "
+                                "channel}|creating CM event channel failed|RDMA: create event channel failed}",
+     .kind = EVENT_CALL_FAILURE,
+     .fields = "call=rdma_create_event_channel",
+     .fallback = true,
+     .fix_up = judge_described_call,
+     .sample = "Creating cm event channel failed, errno: -19",
+     .near_miss = "Failed to create event channel for the guest"},
+    {.id = "general.create-cm-id",
+     .template = "{|" FAILED_TO
+                 " create {?an |the }{|RDMA id|RDMA CM id}|{|create|creating} {?{:name} }{|CM id failed|CM id error}}",
+     .kind = EVENT_CALL_FAILURE,
+     .fields = "call=rdma_create_id",
+     .fallback = true,
+     .fix_up = judge_described_call,
+     .sample = "failed to create rdma id, errno 19",
+     .near_miss = "failed to create session id"},
+    {.id = "general.resolve-address",
+     .template =
+         FAILED_TO " resolve {?the }{|RDMA addr{?ess}{call=rdma_resolve_addr}|RDMA route{call=rdma_resolve_route}}",
+     .kind = EVENT_CALL_FAILURE,
+     .fallback = true,
+     .fix_up = judge_described_call,
+     .sample = "failed to resolve rdma addr, errno 19",
+     .near_miss = "failed to resolve address"},
     {.id = "general.open-device",
      .template = FAILED_TO " open {|{|IB|RDMA|verbs|InfiniBand} device|device " DEVICE_NAME "}",
      .kind = EVENT_CALL_FAILURE,

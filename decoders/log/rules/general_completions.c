@@ -79,7 +79,8 @@ static bool has_own_number(const struct rule_match *match)
 static bool judge_common_text(struct rule_match *match)
 {
     return judge_text(match) &&
-           (line_has(match->line, "{|" RDMA_WORD "|" WC_WORD "|completion|cqe|cq{| |:}|vendor|prov_err}") ||
+           (line_has(match->line,
+                     "{|" RDMA_WORD "|" WC_WORD "|completion|cqe|cq{| |:}|vendor|prov_err|poll|failed status}") ||
             has_own_number(match));
 }
 
@@ -94,7 +95,7 @@ static const struct code *labelled_status(const struct log_line *line)
         "{|wc_status|wc status|wc.status|wc->status|wcstatus|].status|cqe status|completion status}" IS "{0:i}",
         "status{? code| number}" IS "{0:i}",
         "status" IS "{0:status}",
-        "{|with error|completion error|error code}" IS "{0:i}",
+        "{|with error|completion error|error code|status error}" IS "{0:i}",
     };
     struct rule_match found;
 
@@ -119,9 +120,11 @@ static bool judge_vendor_code(struct rule_match *match)
 static bool judge_completion_words(struct rule_match *match)
 {
     /* So have NVMe, USB and PCI completions. */
-    return judge_numbers(match) && !match->event.vendor_err.known &&
-           line_has(match->line, "{|fail|err|bad |unexpected|wc{:any}status|snd status|rcv status|with status 0x}") &&
-           line_has(match->line, "{|" RDMA_WORD "|" WC_WORD "|snd status|rcv status|completion with status 0x}");
+    return judge_numbers(match) && !line_has(match->line, VENDOR_LABEL) &&
+           line_has(match->line,
+                    "{|fail|err|bad |unexpected|wc{:any}status|snd status|rcv status|with status 0x|wr_id}") &&
+           line_has(match->line, "{|" RDMA_WORD "|" WC_WORD
+                                 "|snd status|rcv status|completion {?was found in CQ }with status 0x|comp.opcode}");
 }
 
 static bool judge_failed_check(struct rule_match *match)
@@ -129,9 +132,10 @@ static bool judge_failed_check(struct rule_match *match)
     struct rule_match values;
 
     if (spells_status(match->line) || is_only_mention(match) ||
-        !line_has(match->line, "{|failed|enforce fail|error|status is not}"))
+        !line_has(match->line, "{|failed|enforce fail|error|status is not|_SUCCESS" IS "{:d}{$}}"))
         return false;
-    if (log_line_match(match->line, match->start, "{|{0:d} vs{?.} 0|0 vs{?.} {0:d}|status" IS "{0:d}}", &values) &&
+    if (log_line_match(match->line, match->start,
+                       "{|{0:d} vs{?.} 0|0 vs{?.} {0:d}|status" IS "{0:d}|_SUCCESS" IS "{0:d}}", &values) &&
         code_find(&wc_statuses, values.numbers[0].value) && values.numbers[0].value != WC_SUCCESS)
         match->event.wc_status = values.numbers[0];
     return add_completion_details(match);
@@ -172,14 +176,14 @@ static const struct log_rule rules[] = {
     {.id = "general.status-number",
      .template = "{|wc_status|wc status|wc.status|wc->status|].status|wc[{:d}] status|wc error|for wr_id|snd "
                  "status|rcv status|ibv_poll_cq|completion|completed with|cqe error|cqe status|cqe with error|cq "
-                 "error|work request}{:rest}",
+                 "error|work request|wc with status|comp.status}{:rest}",
      .kind = EVENT_COMPLETION,
      .fallback = true,
      .fix_up = judge_completion_words,
      .sample = "Fail to handle RDMA completion, error status(12): Socket{id=3}",
      .near_miss = "nvme0: completion error, status 12"},
     {.id = "general.status-check",
-     .template = "{|== IBV_WC_SUCCESS|!= IBV_WC_SUCCESS|not IBV_WC_SUCCESS|IBV_WC_SUCCESS ==}{:rest}",
+     .template = "{|== IBV_WC_SUCCESS|!= {|IBV_WC_SUCCESS|IB_WC_SUCCESS}|not IBV_WC_SUCCESS|IBV_WC_SUCCESS ==}{:rest}",
      .kind = EVENT_COMPLETION,
      .fallback = true,
      .fix_up = judge_failed_check,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "decoders/log/mention.h"
 #include "decoders/log/rules/kernel.h"
 
 #define CM_CALL \
@@ -9,8 +10,10 @@
 #define VERB \
     "{call:={|ib_post_{|send|recv|srq_recv}|ib_{|create|destroy|modify|query}_{|qp|cq|srq|ah}|ib_{|alloc|dealloc}_{|" \
     "pd|mr|cq}|ib_dereg_mr|ib_get_dma_mr|ib_map_mr_sg|ib_umem_get|ib_poll_cq|ib_req_notify_cq|ib_query_{|port|gid|" \
-    "pkey|device}}}"
-#define FAILED "{?()} {?to {peer:addr} }{|failed|returned|error|status}{?{0:any}-{errno:d}}"
+    "pkey|device}|ib_{|alloc_fast_reg_mr|alloc_fast_reg_page_list|reg_phys_mr|create_fmr_pool|alloc_fmr|dma_map_sg|" \
+    "create_cm_id|send_cm_req|send_cm_rep|register_event_handler}}}"
+#define FAILED \
+    "{?()} {?to {peer:addr} |{?port }{:d} |{?{:name} }port {:d} }{|failed|returned|error|status}{?{0:any}-{errno:d}}"
 
 /* Whose line it is, by the prefix that each protocol prints. */
 static const char *ulp_of_line(const char *text)
@@ -19,10 +22,11 @@ static const char *ulp_of_line(const char *text)
         const char *prefix;
         const char *ulp;
     } emitters[] = {
-        {"nvmet_rdma: ", "nvmet"}, {"nvme nvme", "nvme"}, {"nvme_rdma: ", "nvme"}, {"isert: ", "isert"},
-        {"iser:", "iser"},         {"ib_srpt", "srpt"},   {"ib_srp: ", "srp"},     {"svcrdma: ", "nfsd"},
-        {"rpcrdma", "nfs"},        {"RDS/", "rds"},       {"CIFS", "smb"},         {"smb_direct: ", "smb"},
-        {"smbdirect: ", "smb"},
+        {"nvmet_rdma: ", "nvmet"}, {"nvme nvme", "nvme"}, {"nvme_rdma: ", "nvme"},
+        {"isert: ", "isert"},      {"iser:", "iser"},     {"ib_srpt", "srpt"},
+        {"ib_srp: ", "srp"},       {"svcrdma: ", "nfsd"}, {"rpcrdma", "nfs"},
+        {"RDS/", "rds"},           {"CIFS", "smb"},       {"smb_direct: ", "smb"},
+        {"smbdirect: ", "smb"},    {"frwr_op_", "nfs"},   {"nvme_rdma_post_", "nvme"},
     };
 
     for (size_t i = 0; i < ARRAY_SIZE(emitters); i++)
@@ -51,9 +55,19 @@ static bool only_from_ulp(struct rule_match *match)
 /* Debugging output also prints "returned 0" and "status 0". */
 static bool only_failed_verb(struct rule_match *match)
 {
+    const char *message = match->line->message;
     bool from_ulp = only_from_ulp(match);
 
-    return match->event.error_number.known || (from_ulp && text_contains(match->start, "failed"));
+    if (match->event.error_number.known)
+        return true;
+    return text_contains(match->start, "failed") &&
+           (from_ulp || (mention_prose_score(message) == 0 && !mention_is_source_code(message)));
+}
+
+/* User-space programs say the same of ibv_post_send(). */
+static bool only_from_kernel(struct rule_match *match)
+{
+    return only_from_ulp(match) || match->event.netdev || text_contains(match->line->message, "krping: ");
 }
 
 /* ibdev_info() prints the RDMA name where netdev_info() prints the interface. */
@@ -95,6 +109,17 @@ static const struct log_rule rules[] = {
      .source = "Linux 6.12 drivers/infiniband/ulp/, net/rds/, fs/smb/",
      .sample = "isert: isert_post_response: ib_post_send failed with -12",
      .near_miss = "RPC:       rpcrdma_ep_post: ib_post_send returned 0"},
+    {.id = "ib-core.post-failed",
+     .template =
+         "{|{|Error posting send =|failed to post {|Send WR|send:}|Can't post send:|post send error|{|: |:}post_send "
+         "failed, error|nvme_rdma_post_send failed with error code}{call=ib_post_send}|{|Can't post recv:|post recv "
+         "error|nvme_rdma_post_recv failed with error code}{call=ib_post_recv}}{? }{?(}-{errno:d}",
+     .kind = EVENT_CALL_FAILURE,
+     .meaning = "a work request could not be posted",
+     .fix_up = only_from_kernel,
+     .source = "Linux 6.12 fs/smb/server/transport_rdma.c, drivers/nvme/host/rdma.c, drivers/infiniband/ulp/ipoib/",
+     .sample = "ksmbd: smb_direct: Can't post recv: -22",
+     .near_miss = "client: post send error -1"},
     {.id = "ib-core.cm-call-failed",
      .template = CM_CALL FAILED,
      .kind = EVENT_CALL_FAILURE,

@@ -145,7 +145,8 @@ static const struct log_rule rules[] = {
      .near_miss = "ib0: enabling datagram mode"},
     {.id = "ipoib.other",
      .template = "{|ib_ipoib: {detail:rest}|: ipoib_{:name}: {detail:rest}|ib{|0|1|2|3}: "
-                 "{detail:={|failed|unable|couldn't|ib_|ipoib_|CM error|Rejecting}{:rest}}}",
+                 "{detail:={|failed|unable|couldn't|ib_|ipoib_|CM error|Rejecting|too many|linear data|request "
+                 "notify|P_Key}{:rest}}}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_FAILURE,
      .meaning = "IPoIB reported an error",

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -29,14 +30,31 @@ bool split_cm_status(struct rule_match *match)
     return true;
 }
 
+static bool reads_like_subject(const char *text)
+{
+    char verb[sizeof "refactor"] = {0};
+
+    for (size_t i = 0; text[i] && text[i] != ' '; i++) {
+        if (i + 1 == sizeof verb)
+            return false;
+        verb[i] = (char)tolower((unsigned char)text[i]);
+    }
+    return text_in_words(verb,
+                         "fix add remove use avoid handle don't update change clean improve return refactor make");
+}
+
 bool only_failure_words(struct rule_match *match)
 {
     static const char *const words[] = {
-        "fail",     "error",     " err ",   "unable to", "cannot",     "can't",    "could not",
-        "couldn't", "timed out", "timeout", "invalid",   "unexpected", "too many", "unsupported",
-        "illegal",  "overflow",  "dropped", "reject",    "stall",
+        "fail",     "error",     " err ",     "unable to", "cannot",     "can't",     "could not",
+        "couldn't", "timed out", "timeout",   "invalid",   "unexpected", "too many",  "unsupported",
+        "illegal",  "overflow",  "dropped",   "reject",    "stall",      "unhandled", "unrecognized",
+        "unknown",  "too small", "too short", "too late",  "out of ",
     };
 
+    /* The subject of a patch has the same prefix: "svcrdma: Fix error handling in the send path". */
+    if (reads_like_subject(text_or(match->event.detail, "")))
+        return false;
     for (size_t i = 0; match->event.detail && i < ARRAY_SIZE(words); i++)
         if (strcasestr(match->event.detail, words[i]))
             return true;

@@ -28,7 +28,7 @@ static bool weigh_failed_command(struct rule_match *match)
 
 static const struct log_rule rules[] = {
     {.id = "mlx5.command-failed",
-     .template = COMMAND " op_mod({0:x}) failed{?, status {:any}(0x{command_status:x}){?, syndrome "
+     .template = COMMAND " op_mod({0:x}) {?uid({:d}) }failed{?, status {:any}(0x{command_status:x}){?, syndrome "
                          "{?(}0x{command_syndrome:x}{?), err({errno:d})}}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,

@@ -42,6 +42,7 @@ static const struct log_rule rules[] = {
                  "creation failed{call=ibv_create_cq}|srq creation failed{call=ibv_create_srq}|Unable to create "
                  "ah{call=ibv_create_ah}|get_device_list failed{call=ibv_get_device_list}}",
      .kind = EVENT_CALL_FAILURE,
+     .fix_up = add_call_details,
      .sample = "transport_ib_common.cpp:84: NULL value mem registration failed",
      .near_miss = "init.cu:84: NULL value out of memory"},
     {.id = "nvshmem.connect-failed",

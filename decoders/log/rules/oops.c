@@ -100,17 +100,36 @@ static const struct log_rule rules[] = {
      .sample = "Kernel panic - not syncing: Fatal exception in interrupt",
      .near_miss = "Kernel panic handler installed"},
     {.id = "oops.trace",
-     .template = "{|Call Trace:|Call trace:|RIP: 0010:|RIP [<ffff|[exception RIP: |Krnl PSW :|EIP is at |PC is at |NIP "
-                 "[c0|{|PID: {0:d} Comm:|Pid: {0:d}, comm:} {:any} {|Not tainted |Tainted: }}",
+     .template = "{|Call Trace:|Call trace:|<TASK>|RIP: 0010:|RIP [<ffff|[exception RIP: |Krnl PSW :|EIP is at |PC is "
+                 "at |NIP [c0|{|PID: {0:d} Comm:|Pid: {0:d}, comm:} {:any} {|Not tainted |Tainted: }|PID: {0:d} TASK: "
+                 "{:x} CPU: {:d} COMMAND:}",
      .kind = EVENT_OOPS,
      .exact_case = true,
      .collector = &oops_collector,
      .sample = "Call Trace:",
      .near_miss = "Traceback (most recent call last):"},
+    {.id = "oops.leading-frame",
+     .template = "{|[<ffffffff{:x}>] {?? "
+                 "}{:name}+0x|{|dump_stack{?_lvl}|schedule{?_timeout}|wait_for_completion|show_stack|__switch_to}+0x}",
+     .kind = EVENT_OOPS,
+     .exact_case = true,
+     .collector = &oops_collector,
+     .source = "Linux 3.10 and 6.12 arch/x86/kernel/dumpstack.c, fs/proc/base.c",
+     .sample = "[<0>] wait_for_completion+0x47/0x190",
+     .near_miss = "schedule+offset"},
+    {.id = "oops.arm64-registers",
+     .template = "pstate: {:x8} (",
+     .kind = EVENT_OOPS,
+     .exact_case = true,
+     .collector = &oops_collector,
+     .source = "Linux 6.12 arch/arm64/kernel/process.c",
+     .sample = "pstate: 60400009 (nZCv daif +PAN -UAO -TCO -DIT -SSBS BTYPE=--)",
+     .near_miss = "intel_pstate: Intel P-state driver initializing"},
     {.id = "oops.rdma-frame",
      .template = "{:name}+0x{:x}/0x{:x} "
-                 "[{|ib_core|ib_uverbs|ib_cm]|rdma_cm|rdma_ucm|rdma_rxe|mlx5_ib|mlx4_ib|ib_mthca|ib_ipoib|ib_iser|ib_"
-                 "srp|nvme_rdma|nvmet_rdma|rpcrdma|xprtrdma|svcrdma|rds_rdma|ko2iblnd|iw_cxgb4|bnxt_re}",
+                 "[{|ib_core|ib_uverbs|ib_umad|ib_mad]|ib_cm]|iw_cm]|rdma_cm|rdma_ucm|rdma_rxe|mlx5_ib|mlx4_ib|mlx5_"
+                 "core|mlx4_core|ib_mthca|ib_qib|ib_ipoib|ib_iser|ib_srp|nvme_rdma|nvmet_rdma|rpcrdma|xprtrdma|svcrdma|"
+                 "rds_rdma|ko2iblnd|iw_cxgb4|bnxt_re|irdma]|i40iw]|hns_roce|rdmavt|hfi1]|qedr]|rtrs_c|rtrs_s}",
      .kind = EVENT_OOPS,
      .collector = &oops_collector,
      .source = "the kernel's %pS conversion, Linux 5.10 arch/x86/kernel/dumpstack.c",

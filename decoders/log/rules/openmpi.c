@@ -3,7 +3,7 @@
 
 #define HELP_WITH_DEVICE \
     "openmpi.retry-exceeded openmpi.rnr-retry-exceeded openmpi.locked-memory openmpi.create-queue " \
-    "openmpi.device-init openmpi.no-connection-scheme"
+    "openmpi.create-qp openmpi.device-init openmpi.no-connection-scheme"
 
 static const struct log_rule rules[] = {
     {.id = "openmpi.completion",
@@ -69,6 +69,12 @@ static const struct log_rule rules[] = {
      .meaning = "Open MPI could not create a queue on the adapter",
      .sample = "create an internal queue.  This typically indicates a failed",
      .near_miss = "create an internal queue."},
+    {.id = "openmpi.create-qp",
+     .template = "A process failed to create a queue pair. This usually",
+     .kind = EVENT_CALL_FAILURE,
+     .fields = "call=ibv_create_qp",
+     .sample = "A process failed to create a queue pair. This usually means either",
+     .near_miss = "A process created a queue pair."},
     {.id = "openmpi.failed-function",
      .template = "Function: {call:=ibv_{:name}}()",
      .kind = EVENT_CALL_FAILURE,

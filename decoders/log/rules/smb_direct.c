@@ -3,7 +3,7 @@
 
 /* The client names the function and line; only these functions belong to its RDMA transport. */
 #define CLIENT \
-    "CIFS{?:} VFS: " \
+    "CIFS{?:} VFS: {?\\\\\\\\{:word} }" \
     "{|{?_}smbd_{:name}|{|send|recv|register_mr|local_inv}_done|process_negotiation_response|idle_connection_timer}:{" \
     ":d} "
 #define SHARED "{|smb_direct: |smbdirect: }"
@@ -48,8 +48,15 @@ static const struct log_rule rules[] = {
      .meaning = "the SMB Direct connection could not be set up",
      .sample = "CIFS: VFS: _smbd_get_connection:1621 rdma_connect failed port=445",
      .near_miss = "CIFS: VFS: _smbd_get_connection:1621 rdma_connect connected"},
+    {.id = "smb-direct.post-failed",
+     .template = SHARED "{|Can't post {|send|recv}|failed to post send}: {errno:d}",
+     .kind = EVENT_TRANSPORT,
+     .symptom = SYMPTOM_FAILURE,
+     .meaning = "SMB Direct could not post a work request",
+     .sample = "ksmbd: smb_direct: failed to post send: -12",
+     .near_miss = "ksmbd: smb_direct: posted send: 12"},
     {.id = "smb-direct.disconnected",
-     .template = CLIENT "disconnected",
+     .template = "{|" CLIENT "|" SHARED "}disconnected",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_DISCONNECTED,
      .meaning = "the connection was lost",

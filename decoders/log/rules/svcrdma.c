@@ -39,7 +39,8 @@ static const struct log_rule rules[] = {
     {.id = "svcrdma.reply-failed",
      .template =
          "svcrdma: {|failed to send {|write|reply} chunks, rc={errno:d}|Could not send reply, err={errno:d}|Error "
-         "{errno:d} posting {|RDMA_READ|send}|failed to post {|Send WR (|SQ WR rc=}{errno:d}}",
+         "{errno:d} posting {|RDMA_READ|send}|Error posting send = {errno:d}|failed to post {|Send WR (|SQ WR "
+         "rc=}{errno:d}}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_FAILURE,
      .meaning = "the server could not move a request's data, usually because the connection had already failed",

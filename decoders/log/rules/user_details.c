@@ -168,6 +168,7 @@ bool add_completion_details(struct rule_match *match)
                        "vend{?or}{? |_|-}{|error code|err code|error|err|code|syndrome|synd}" IS "{0:={:x}}", &found) &&
         !is_word_character(*found.end))
         event->vendor_err = vendor_code_from_digits(found.strings[0], event->wc_status);
+    fill_from_line(match, message, "vend{?or}" IS "0x{vendor_err:x}");
     fill_from_line(match, message, "{|qp_num|qp num|qpnum|qp number|qpn|local_qpn}" IS "{qpn:i}");
     fill_from_line(match, message, "{|peer|remote|from|to}{?_addr|_ip}" IS "{peer:addr}");
     add_device(match);
