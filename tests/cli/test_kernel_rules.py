@@ -122,6 +122,9 @@ def test_a_failed_verb_has_the_kernels_name(rdmadiag, line, call, errno):
     (MLX5 + "CREATE_CQ(0x400) op_mod(0x0) uid(5) failed, status bad parameter(0x3)", dict(command_status=3)),
     ("CIFS: VFS: \\\\192.0.2.7 smbd_recv_buf:1889 disconnected", dict(ulp="smb", symptom="disconnected")),
     ("RDS/IB: unhandled QP event 3 on connection to 192.0.2.7", dict(event="QP_ACCESS_ERR")),
+    ("rpcrdma: connection to x.x.x.x:20049 closed (-111)", dict(ulp="nfs", errno=111)),
+    ("LNet: 7:0:(o2iblnd_cb.c:480:kiblnd_rx_complete()) Rx from x.x.x.x@o2ib failed: 12", dict(wc_status=12)),
+    ("RDS/IB: send completion on x.x.x.x had status 12", dict(wc_status=12)),
     ("hfi1: probe of 0000:18:00.0 failed with error -5", dict(pci="0000:18:00.0", errno=5)),
     ("scsi host4: ib_srp: Unhandled data direction 4", dict(ulp="srp", symptom="failure")),
 ])

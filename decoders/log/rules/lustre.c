@@ -1,7 +1,8 @@
 /* Lustre's o2iblnd network driver. A line that gives a CM event or a status gives Lustre's view of it as well. */
 #include "decoders/log/rules/user.h"
 
-#define NID "{peer:addr}@o2ib{?{:d}}"
+/* Reporters often mask the address. */
+#define NID "{|{peer:addr}|{:name}}@o2ib{?{:d}}"
 #define IN(function) "kiblnd_" function "()) "
 #define RESULT "{?rc = }{errno:d}"
 #define CM_EVENT \

@@ -1,7 +1,7 @@
 /* Reliable Datagram Sockets over InfiniBand, RoCE and, until Linux 4.5, iWARP. */
 #include "decoders/log/rules/kernel.h"
 
-#define ENDS "{|<{local:addr},{? }{peer:addr}{?,{? }{:d}}>|{peer:addr}}"
+#define ENDS "{|<{local:addr},{? }{peer:addr}{?,{? }{:d}}>|{peer:addr}|{:name}.{:name}}"
 
 static const struct log_rule rules[] = {
     {.id = "rds.completion",
