@@ -6,7 +6,7 @@
 #include "decoders/log/device_prefix.h"
 #include "decoders/log/prefixes.h"
 
-enum { LONGEST_FILE_NAME = 200 };
+enum { LONGEST_FILE_NAME = 200, LONGEST_PART = 4096 };
 
 void frame_set_host(struct frame *frame, const char *host)
 {
@@ -183,6 +183,14 @@ static size_t break_length(const char *at)
     return end && (*at != '#' || !is_digit(*end)) ? (size_t)(end - at) : 0;
 }
 
+/* Fix-ups and collectors search the whole line for each match, which would take quadratic time without a bound. */
+static const char *cut_long_part(const struct frame *frame)
+{
+    const char *end = frame->message + LONGEST_PART;
+    const char *stamp = frame->bare_stamp ? find_bare_stamp(frame, end) : find_same_start(frame, end);
+    return text_or(stamp, text_or(memrchr(frame->message, ' ', LONGEST_PART), end));
+}
+
 const char *frame_find_joint(const struct frame *frame, const char **end_of_first)
 {
     static const char marks[] = {'[', '\\', '#', LINE_BREAK_MARK, '\0'};
@@ -190,7 +198,9 @@ const char *frame_find_joint(const struct frame *frame, const char **end_of_firs
     for (; *(at += strcspn(at, marks)); at++)
         if (*at == '[' ? at > frame->message && logger_stamp_is_at(at) : break_length(at) != 0)
             break;
-    const char *stamp = frame->bare_stamp ? find_bare_stamp(frame, at) : find_same_start(frame, at);
+    if (at - frame->message > LONGEST_PART)
+ return *end_of_first = cut_long_part(frame);
+ const char *stamp = frame->bare_stamp ? find_bare_stamp(frame, at) : find_same_start(frame, at);
     /* "<4>[  12.345678]" */
     if (*at == '[' && at - frame->message > 3 && at[-1] == '>' && at[-3] == '<')
         at -= 3;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "decoders/log/boots.h"
 #include "decoders/log/clean.h"
@@ -181,7 +182,7 @@ static void evaluate_parts(struct interpreter *interpreter, struct frame *frame)
     matcher_cut(matcher, (size_t)(end - matcher->subject.text));
     matcher_find_candidates(matcher);
     evaluate(interpreter, frame);
-    for (size_t at = 0; at < rest->length;) {
+    for (size_t at = 0; at < rest->length && !interrupt_pending();) {
         inherit(frame);
         at += load_part(interpreter, frame, rest->bytes + at, rest->length - at);
         evaluate(interpreter, frame);

@@ -200,6 +200,11 @@ def test_memory_does_not_grow_with_the_log(rdmadiag, unit, packer):
     assert peak_megabytes(rdmadiag, packer(unit * (8_000_000 // len(unit)))) <= 64
 
 
+def test_many_matches_in_one_line_take_linear_time(rdmadiag):
+    line = "job: " + "ERROR transport retry counter exceeded, " * 10000
+    assert len(rdmadiag.events(line, timeout=30)) > 9000
+
+
 def test_members_are_never_written_to_disk(rdmadiag, tmp_path):
     files = {"../escaped": link_down("eth0"), f"{tmp_path}/absolute": link_down("eth1")}
     (tmp_path / "inner").mkdir()
