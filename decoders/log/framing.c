@@ -199,8 +199,8 @@ const char *frame_find_joint(const struct frame *frame, const char **end_of_firs
         if (*at == '[' ? at > frame->message && logger_stamp_is_at(at) : break_length(at) != 0)
             break;
     if (at - frame->message > LONGEST_PART)
- return *end_of_first = cut_long_part(frame);
- const char *stamp = frame->bare_stamp ? find_bare_stamp(frame, at) : find_same_start(frame, at);
+        return *end_of_first = cut_long_part(frame);
+    const char *stamp = frame->bare_stamp ? find_bare_stamp(frame, at) : find_same_start(frame, at);
     /* "<4>[  12.345678]" */
     if (*at == '[' && at - frame->message > 3 && at[-1] == '>' && at[-3] == '<')
         at -= 3;
