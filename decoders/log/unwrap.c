@@ -217,6 +217,7 @@ static size_t try_joining(struct unwrapper *unwrapper, struct run *run, size_t s
         gain += weigh_span(run, span);
         run->spoils_first &= !specific || span->start >= run->starts[1] || span->literal_length < run->alone[0];
     }
+    run->joined[1] &= !run->spoils_first;
     return gain;
 }
 
