@@ -89,14 +89,14 @@ struct opt_int mtu_bytes(int64_t mtu)
     return mtu >= 1 && mtu <= 5 ? some_int(128 << mtu) : (struct opt_int){0};
 }
 
-void gid_set_value(struct state_gid *gid, const uint8_t *bytes, bool ethernet, struct arena *arena)
+void gid_set_value(struct state_gid *gid, const uint8_t *bytes, bool roce, struct arena *arena)
 {
     static const uint8_t ipv4_prefix[12] = {[10] = 0xff, [11] = 0xff};
     AUTO_STRBUF struct strbuf groups = {0};
     for (size_t i = 0; i < 16; i += 2)
         strbuf_printf(&groups, "%s%02x%02x", i ? ":" : "", bytes[i], bytes[i + 1]);
     gid->gid = arena_strdup(arena, groups.bytes);
-    if (!ethernet)
+    if (!roce)
         return;
     char ip[INET6_ADDRSTRLEN];
     size_t skipped = memcmp(bytes, ipv4_prefix, sizeof(ipv4_prefix)) == 0 ? sizeof(ipv4_prefix) : 0;

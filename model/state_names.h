@@ -16,8 +16,8 @@ const char *poll_context_name(int64_t context, struct arena *arena);
 
 /* Bytes, from enum ib_mtu. */
 struct opt_int mtu_bytes(int64_t mtu);
-/* Sets gid->gid from 16 bytes, and on Ethernet gid->ip too. */
-void gid_set_value(struct state_gid *gid, const uint8_t *bytes, bool ethernet, struct arena *arena);
+/* Sets gid->gid from 16 bytes, and for RoCE gid->ip too. */
+void gid_set_value(struct state_gid *gid, const uint8_t *bytes, bool roce, struct arena *arena);
 /* "192.0.2.1:4420" or "[2001:db8::1]:4420". A NULL port is left out; a NULL host gives NULL. */
 const char *endpoint_text(const char *host, const char *port, struct arena *arena);
 /* The same from a struct sockaddr of this host's byte order, or NULL for an unknown family. */

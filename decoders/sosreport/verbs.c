@@ -32,10 +32,14 @@ static void end_port(struct listing *listing)
         struct state_gid *gid = &listing->gids.items[i];
         uint8_t bytes[16];
         bool ethernet = text_equal(listing->port->link_layer, "Ethernet");
+        bool iwarp = text_equal(listing->device->transport, "iWARP");
         if (inet_pton(AF_INET6, gid->gid, bytes) != 1)
             continue;
-        gid_set_value(gid, bytes, ethernet, reader->arena);
-        gid->type = ethernet ? gid->type : "IB";
+        gid_set_value(gid, bytes, ethernet && !iwarp, reader->arena);
+        if (iwarp) /* ibv_devinfo labels it RoCE v1, but it is a MAC address and zeros */
+            gid->type = NULL;
+        else if (!ethernet)
+            gid->type = "IB";
         if (gid->index.value == 0)
             *map_slot(&reader->port_ids, port_subject(listing->port, reader->arena)) =
                 sos_interface_id(gid->gid, reader->arena);

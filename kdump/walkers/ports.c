@@ -27,9 +27,9 @@ static const char *gid_type(const char *enumerator, bool ethernet)
     return enumerator;
 }
 
-static void read_gids(struct walk *walk, struct object table, const struct state_port *port)
+static void read_gids(struct walk *walk, struct object table, const struct state_port *port, bool iwarp)
 {
-    bool ethernet = text_equal(port->link_layer, "Ethernet");
+    bool roce = text_equal(port->link_layer, "Ethernet") && !iwarp;
     for (uint64_t i = 0, count = object_count(table, "sz", MAX_TABLE_LENGTH); i < count; i++) {
         struct object entry = object_follow(object_element(table, "data_vec", i), "");
         AUTO_STRBUF struct strbuf bytes = {0};
@@ -41,10 +41,11 @@ static void read_gids(struct walk *walk, struct object table, const struct state
             .device = port->device,
             .port = port->port,
             .index = some_int((int64_t)i),
-            .type = gid_type(object_enumerator(entry, "attr.gid_type", NULL, "IB_GID_TYPE_"), ethernet),
             .netdev = object_string(entry, "attr.ndev.name"),
         };
-        gid_set_value(gid, (const uint8_t *)bytes.bytes, ethernet, walk->arena);
+        if (!iwarp) /* whose GID is a MAC address and zeros */
+            gid->type = gid_type(object_enumerator(entry, "attr.gid_type", NULL, "IB_GID_TYPE_"), roce);
+        gid_set_value(gid, (const uint8_t *)bytes.bytes, roce, walk->arena);
     }
 }
 
@@ -74,7 +75,7 @@ static void read_port(struct walk *walk, struct object data, uint64_t number, st
     port->netdev_state = operational_state(object_int(data, "netdev.operstate"));
     port->netdev_mtu = object_int(data, "netdev.mtu");
     walk_scope(walk, SECTION_GIDS, device->name);
-    read_gids(walk, object_follow(data, "cache.gid"), port);
+    read_gids(walk, object_follow(data, "cache.gid"), port, text_equal(device->transport, "iWARP"));
     walk_scope(walk, SECTION_PKEYS, device->name);
     read_pkeys(walk, object_follow(data, "cache.pkey"), port);
 }
