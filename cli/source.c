@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/options.h"
@@ -11,15 +12,32 @@
 #include "live/host_tree.h"
 #include "model/snapshot.h"
 
+/* A dump or a saved log that was dropped into a sosreport does not make it a crash directory. */
+static bool load_directory(const char *path, struct state *state, struct error *error)
+{
+    AUTO_FREE char *commands = xasprintf("%s/sos_commands", path);
+    struct error no_dump = {0};
+    if (access(commands, F_OK) != 0 && vmcore_source_matches(path, &no_dump))
+        return vmcore_source_read(path, state, error);
+    if (sosreport_load(path, state, error))
+        return true;
+    if (error->kind == ERROR_UNSUPPORTED && no_dump.kind == ERROR_DENIED) /* kdump saves dumps for root alone */
+        *error = no_dump;
+    return false;
+}
+
 static bool load(const char *path, struct state *state, struct error *error)
 {
     /* A pipe can be read only once, so it goes unprobed to the reader that takes snapshots and archives alike. */
     struct stat status = {0};
     if (!text_equal(path, "-") && stat(path, &status) != 0)
         return FAIL_ERRNO(error, errno, "cannot open %s", path);
+    if (S_ISDIR(status.st_mode))
+        return load_directory(path, state, error);
     if (S_ISREG(status.st_mode) && snapshot_probe(path))
         return snapshot_load(path, state, error);
-    if ((S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) && vmcore_source_matches(path))
+    struct error no_dump;
+    if (S_ISREG(status.st_mode) && vmcore_source_matches(path, &no_dump))
         return vmcore_source_read(path, state, error);
     return sosreport_load(path, state, error);
 }

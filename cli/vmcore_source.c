@@ -7,11 +7,10 @@
 #include "kdump/locate.h"
 #include "kdump/vmcore.h"
 
-bool vmcore_source_matches(const char *path)
+bool vmcore_source_matches(const char *path, struct error *error)
 {
     CLEANUP(crash_files_deinit) struct crash_files files = {0};
-    struct error no_dump;
-    return crash_files_locate(&files, &path, 1, &no_dump);
+    return crash_files_locate(&files, &path, 1, error);
 }
 
 static bool finish(struct vmcore *vmcore, struct error *error)

@@ -4,8 +4,8 @@
 #include "diagnosis/autopsy.h"
 #include "kdump/options.h"
 
-/* Whether this is a dump, or a crash directory. */
-bool vmcore_source_matches(const char *path);
+/* Whether this is a dump, or a crash directory. If not, `error` says why. */
+bool vmcore_source_matches(const char *path, struct error *error);
 /* For --from and "open". `state` starts zeroed. */
 bool vmcore_source_read(const char *path, struct state *state, struct error *error);
 

@@ -58,6 +58,20 @@ def test_either_listing_is_enough(rdmadiag, report, kept):
         ("ACTIVE", 200, "ib0"), ("ACTIVE", 100, "eth2")]
 
 
+def test_iwarp_gid_is_no_ip_address(rdmadiag, report):
+    (report / "sos_commands/infiniband/ibstat").unlink()
+    (report / "sos_commands/infiniband/ibv_devinfo_-v").write_text(
+        "hca_id:\tcxgb4_0\n\ttransport:\t\t\tiWARP (1)\n\t\tport:\t1\n\t\t\tlink_layer:\t\tEthernet\n"
+        "\t\t\tGID[  0]:\t\t0007:4312:3450:0000:0000:0000:0000:0000, RoCE v1\n")
+    assert rdmadiag.json("gids", "--from", report)["gids"] == [
+        {"device": "cxgb4_0", "port": 1, "index": 0, "gid": "0007:4312:3450:0000:0000:0000:0000:0000"}]
+
+
+def test_stray_log_does_not_make_it_a_crash_directory(rdmadiag, report):
+    (report / "dmesg.txt").write_text("[    1.000000] eth2: link up\n")
+    assert [device["name"] for device in rdmadiag.json("devices", "--from", report)["devices"]] == ["mlx5_0", "mlx5_1"]
+
+
 def test_without_the_infiniband_plugin_devices_are_unknown(rdmadiag, report):
     shutil.rmtree(report / "sos_commands/infiniband")
     checks = doctor_from(rdmadiag, report)
