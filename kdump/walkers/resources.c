@@ -69,7 +69,9 @@ static void read_mr(const struct device_walk *on, struct object ib_mr)
     mr->lkey = object_int(ib_mr, "lkey");
     mr->rkey = object_int(ib_mr, "rkey");
     mr->iova = iova.known ? arena_printf(on->walk->arena, "0x%" PRIx64, (uint64_t)iova.value) : NULL;
-    mr->length = object_int(ib_mr, "length");
+    struct opt_int length = object_int(ib_mr, "length");
+    if (length.value >= 0) /* a region of all memory has the length 2^64 - 1, which is no size */
+        mr->length = length;
     mr->pdn = object_int(ib_mr, "pd.res.id");
     read_owner(ib_mr, &mr->owner, &mr->pid);
 }
