@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/lines.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "model/state_names.h"
@@ -53,10 +54,10 @@ static bool check_states(const char *states, enum section section, struct error 
     AUTO_STRBUF struct strbuf known = {0};
     for (int64_t number, state = 0; !text_to_int(namers[section](state, &scratch), 10, &number); state++)
         strbuf_join(&known, ",", namers[section](state, &scratch));
-    for (char *rest, *item = strtok_r(arena_strdup(&scratch, states), ",", &rest); item;
-         item = strtok_r(NULL, ",", &rest))
-        if (!among(item, known.bytes) && !text_to_int(item, 10, &(int64_t){0}))
-            return FAIL(error, ERROR_USAGE, "%s have no state '%s'; use any of %s", section_types[section].noun, item,
+    struct word_list asked = line_split(states, ",", &scratch);
+    FOR_EACH (item, asked.items, asked.count)
+        if (!among(*item, known.bytes) && !text_to_int(*item, 10, &(int64_t){0}))
+            return FAIL(error, ERROR_USAGE, "%s have no state '%s'; use any of %s", section_types[section].noun, *item,
                         known.bytes);
     return true;
 }

@@ -63,8 +63,7 @@ static void read_identity(const struct vmcore *vmcore, struct postmortem *postmo
     state->identity.kernel = arena_strdup(&state->arena, vmcoreinfo_text(&dump->info, "OSRELEASE"));
     state->identity.architecture = arena_strdup(&state->arena, dump->architecture);
     int64_t time;
-    if (text_to_int(text_or(vmcoreinfo_text(&dump->info, "CRASHTIME"), ""), 10, &time) && time > 0 &&
-        time <= UINT32_MAX) {
+    if (text_to_int(vmcoreinfo_text(&dump->info, "CRASHTIME"), 10, &time) && time > 0 && time <= UINT32_MAX) {
         state->identity.time = wall_time_from_epoch((double)time);
         postmortem->crashed = true;
     }

@@ -2,11 +2,11 @@
 
 #include <math.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <sys/utsname.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/lines.h"
 #include "base/text.h"
 #include "live/host_facts.h"
 #include "live/host_tree.h"
@@ -17,7 +17,6 @@ static void read_identity(const struct tree *tree, struct state *state)
 {
     struct arena *arena = &state->arena;
     struct utsname system;
-    const char *uptime = tree_text(tree, arena, "/proc/uptime");
     state->identity = (struct state_identity){
         .origin = "live",
         .host = tree_text(tree, arena, "/proc/sys/kernel/hostname"),
@@ -25,7 +24,7 @@ static void read_identity(const struct tree *tree, struct state *state)
         .architecture = !host_sysroot() && uname(&system) == 0 ? arena_strdup(arena, system.machine) : NULL,
         .boot_id = tree_text(tree, arena, "/proc/sys/kernel/random/boot_id"),
         .time = wall_time_from_epoch(clock_epoch()),
-        .uptime = uptime ? some_real(strtod(uptime, NULL)) : (struct opt_real){0},
+        .uptime = line_real(tree_text(tree, arena, "/proc/uptime")),
     };
 }
 

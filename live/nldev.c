@@ -4,6 +4,8 @@
 #include <netlink/msg.h>
 #include <string.h>
 
+#include "live/query.h"
+
 enum { REPLY_CONTINUES = -1 };
 
 struct nl_sock *nldev_open(struct error *error)
@@ -96,6 +98,5 @@ struct opt_int nldev_int(const struct nldev_attributes *attributes, enum rdma_nl
 
 const char *nldev_string(const struct nldev_attributes *attributes, enum rdma_nldev_attr type)
 {
-    const struct nlattr *attribute = attributes->by_type[type];
-    return attribute && memchr(nla_data(attribute), '\0', (size_t)nla_len(attribute)) ? nla_data(attribute) : NULL;
+    return query_string(attributes->by_type[type]);
 }

@@ -40,7 +40,7 @@ static char *setting(const char *settings, const char *key, struct arena *arena)
 static struct opt_int number_setting(const char *settings, const char *key, struct arena *arena)
 {
     struct opt_int number = {0};
-    number.known = text_to_int(text_or(setting(settings, key, arena), ""), 10, &number.value);
+    number.known = text_to_int(setting(settings, key, arena), 10, &number.value);
     return number;
 }
 

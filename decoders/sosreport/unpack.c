@@ -49,7 +49,6 @@ static const char *wanted_part(const char *name)
                                          "proc/uptime",
                                          "proc/mounts",
                                          "proc/*/mounts",
-                                         "proc/*/mountstats",
                                          "proc/net/bonding/*",
                                          "proc/sys/kernel/*",
                                          "proc/*/limits",

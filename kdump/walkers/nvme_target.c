@@ -1,24 +1,15 @@
 /* NVMe over RDMA, the target: drivers/nvme/target/rdma.c. The queues of one controller are one connection. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "kdump/walkers/connection.h"
+#include "model/state_names.h"
 
 struct target_walk {
     struct walk *walk;
     struct map queues_seen;
     struct map connections; /* by the address of the controller, or of a queue that has none yet */
 };
-
-static const char *without_port(const char *endpoint, struct arena *arena)
-{
-    const char *colon = endpoint ? strrchr(endpoint, ':') : NULL;
-    if (!colon)
-        return endpoint;
-    size_t brackets = endpoint[0] == '[';
-    return arena_strndup(arena, endpoint + brackets, (size_t)(colon - endpoint) - 2 * brackets);
-}
 
 static struct state_connection *add_controller(struct walk *walk, struct object controller, struct object queue)
 {
@@ -28,7 +19,7 @@ static struct state_connection *add_controller(struct walk *walk, struct object 
         connection_add(walk, "nvmet", "server", name, object_exists(controller) ? controller : queue);
     const char *host = object_string(controller, "hostnqn");
     connection->local = walk_endpoint(walk, queue, "cm_id.route.addr.src_addr");
-    connection->peer = without_port(walk_endpoint(walk, queue, "cm_id.route.addr.dst_addr"), walk->arena);
+    connection->peer = endpoint_host(walk_endpoint(walk, queue, "cm_id.route.addr.dst_addr"), walk->arena);
     connection->target = object_string(controller, "subsysnqn|subsys.subsysnqn");
     connection->keep_alive = object_int(controller, "kato");
     connection->detail = host ? arena_printf(walk->arena, "host %s", host) : NULL;
