@@ -288,35 +288,3 @@ bool log_line_match(const struct log_line *line, const char *from, const char *t
     template_store_values(found.values, found.value_count, &matcher->scratch, match);
     return true;
 }
-
-static inline byte_vector hex_at(const char *folded)
-{
-    byte_vector bytes = load_vector(folded);
-    return ((bytes >= '0') & (bytes <= '9')) | ((bytes >= 'a') & (bytes <= 'f'));
-}
-
-static bool is_between_hex(const char *blank, const char *start)
-{
-    const char *before = blank;
-    while (before > start && blank - before < 8 && is_hex(before[-1]))
-        before--;
-    const char *next = blank + (blank[2] == 'x' ? 3 : 1);
-    ptrdiff_t after = skip_hex(next) - next;
-    return (after == 2 && !is_letter(next[2])) || (blank - before == 8 && after >= 8);
-}
-
-bool log_line_may_hold_row(const struct log_line *line)
-{
-    const struct subject *subject = &line->matcher->subject;
-    const char *start = subject->folded + (line->message - subject->text);
-    const char *end = subject->folded + subject->length;
-    if (end - start < 48)
-        return true;
-    for (const char *at = start + 2; at < end; at += sizeof(byte_vector)) {
-        byte_vector blanks = (load_vector(at) == ' ') & hex_at(at - 2) & hex_at(at - 1) & hex_at(at + 1);
-        for (int i = 0; vector_any(blanks) && i < (int)sizeof(blanks) && at + i < end; i++)
-            if (blanks[i] && is_between_hex(at + i, start))
-                return true;
-    }
-    return false;
-}

@@ -163,12 +163,6 @@ static inline void collection_emit(struct collection *collection, const struct e
  */
 bool log_line_match(const struct log_line *line, const char *from, const char *template, struct rule_match *match);
 
-/*
- * A quick test before a dump's row is looked for: false only for a message of 48 characters or more
- * in which no blank stands between two hex bytes or two hex words.
- */
-bool log_line_may_hold_row(const struct log_line *line);
-
 /* NULL-terminated, in rules/kernel.c and rules/user.c. */
 extern const struct log_rule_set *const kernel_rule_sets[];
 extern const struct log_collector *const kernel_collectors[];

@@ -23,7 +23,7 @@ static void take_header(struct collection *collection, const struct rule_match *
 static bool take_row(struct collection *collection, const struct log_line *line)
 {
     struct rule_match match;
-    if (!log_line_may_hold_row(line) || !log_line_match(line, line->message, "{^}{:x8} {:x8} {:x8} {0:x8}", &match))
+    if (!log_line_match(line, line->message, "{^}{:x8} {:x8} {:x8} {0:x8}", &match))
         return false;
     begin_rows(collection, line->origin);
     ((struct rows *)collection->state)->count++;
