@@ -35,11 +35,16 @@ void journal_entry_clear(struct journal_entry *entry)
         strbuf_truncate(&entry->values[i], 0);
 }
 
+static bool is_named(const char *name, size_t length, const char *wanted)
+{
+    return strlen(wanted) == length && memcmp(name, wanted, length) == 0;
+}
+
 void journal_entry_set(struct journal_entry *entry, const char *name, size_t name_length, const char *value,
                        size_t length)
 {
     for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
-        if (strlen(field_names[i].name) == name_length && memcmp(field_names[i].name, name, name_length) == 0) {
+        if (is_named(name, name_length, field_names[i].name)) {
             enum journal_field field = field_names[i].field;
             strbuf_truncate(&entry->values[field], 0);
             strbuf_append(&entry->values[field], value,
@@ -99,18 +104,39 @@ static void add_binary(struct journal_export *export, const char *line, size_t l
     strbuf_truncate(&export->binary_name, 0);
 }
 
-bool journal_export_add(struct journal_export *export, const char *line, size_t length, int64_t number)
+static size_t without_returns(const char *line, size_t length)
+{
+    while (length && line[length - 1] == '\r')
+        length--;
+    return length;
+}
+
+enum export_line journal_export_classify(const struct journal_export *export, const char *line, size_t length)
+{
+    if (export->binary_name.length)
+        return EXPORT_FIELD;
+    length = without_returns(line, length);
+    if (!length)
+        return EXPORT_END;
+    size_t name_length = 0;
+    while (name_length < length &&
+           (is_upper(line[name_length]) || line[name_length] == '_' || (name_length && is_digit(line[name_length]))))
+        name_length++;
+    if (!name_length || (name_length < length && line[name_length] != '='))
+        return EXPORT_FOREIGN;
+    return is_named(line, name_length, "__CURSOR") ? EXPORT_FIRST_FIELD : EXPORT_FIELD;
+}
+
+void journal_export_add(struct journal_export *export, const char *line, size_t length, int64_t number)
 {
     if (export->binary_name.length) {
         add_binary(export, line, length);
-        return false;
+        return;
     }
-    length -= length && line[length - 1] == '\r';
-    if (!length)
-        return true;
+    length = without_returns(line, length);
     const char *equals = memchr(line, '=', length);
     size_t name_length = equals ? (size_t)(equals - line) : length;
-    if (name_length == strlen("MESSAGE") && memcmp(line, "MESSAGE", name_length) == 0)
+    if (is_named(line, name_length, "MESSAGE"))
         export->message_line = number;
     if (equals) {
         journal_entry_set(&export->entry, line, name_length, equals + 1, length - name_length - 1);
@@ -119,5 +145,4 @@ bool journal_export_add(struct journal_export *export, const char *line, size_t 
         strbuf_truncate(&export->binary_value, 0);
         export->binary_size = 0;
     }
-    return false;
 }

@@ -38,6 +38,14 @@ struct journal_export {
     uint64_t binary_size; /* read so far, with the length */
 };
 
+enum export_line {
+    EXPORT_FIRST_FIELD, /* of the next entry */
+    EXPORT_FIELD,       /* or more of a binary value */
+    EXPORT_END,         /* of the entry */
+    EXPORT_FOREIGN,     /* to be read as text */
+};
+
 void journal_export_deinit(struct journal_export *export);
-/* Takes a line without its newline. Returns true when that ends an entry, which the caller then clears. */
-bool journal_export_add(struct journal_export *export, const char *line, size_t length, int64_t number);
+/* These take a line without its newline. Only fields are added, and the caller clears the entry when it ends. */
+enum export_line journal_export_classify(const struct journal_export *export, const char *line, size_t length);
+void journal_export_add(struct journal_export *export, const char *line, size_t length, int64_t number);

@@ -71,6 +71,13 @@ static enum json_line_kind read_object(struct json_line *line, struct json_objec
     return line->entry.values[JOURNAL_MESSAGE].length ? JSON_LINE_ENTRY : JSON_LINE_FOREIGN;
 }
 
+static bool has_words(const char *text, const char *end)
+{
+    while (text < end && !is_letter(*text))
+        text++;
+    return text < end;
+}
+
 enum json_line_kind json_line_read(struct json_line *line, const char *text, size_t length, struct error *problem)
 {
     arena_deinit(&line->arena);
@@ -88,5 +95,8 @@ enum json_line_kind json_line_read(struct json_line *line, const char *text, siz
     }
     enum json_line_kind kind = object ? read_object(line, object, ours, problem) : JSON_LINE_FOREIGN;
     json_object_put(object);
+    /* Read as text, such a line may lose its hosts and times, but not the messages after the first object. */
+    if (kind == JSON_LINE_ENTRY && has_words(text + json_tokener_get_parse_end(line->tokener), text + length))
+        return JSON_LINE_FOREIGN;
     return kind;
 }

@@ -1,5 +1,6 @@
 #include "decoders/log/records.h"
 
+#include "base/lines.h"
 #include "decoders/log/ascii.h"
 
 void records_deinit(struct records *records)
@@ -26,8 +27,32 @@ static void pass_gathered(struct records *records)
     strbuf_truncate(gathered, 0);
 }
 
-static void add_pretty_json(struct records *records, const char *bytes, size_t length)
+/* A ticket may hold an export next to other logs, and an entry may have lost the empty line after it. */
+static void add_export(struct records *records, const char *bytes, size_t length, int64_t number)
 {
+    enum export_line kind = journal_export_classify(&records->export, bytes, length);
+    if (kind == EXPORT_END || kind == EXPORT_FIRST_FIELD)
+        pass_entry(records);
+    if (kind == EXPORT_FOREIGN)
+        interpreter_read_line(records->unwrapper.interpreter, bytes, length, number);
+    else if (kind != EXPORT_END)
+        journal_export_add(&records->export, bytes, length, number);
+}
+
+/* Another object or a line of text, which shows that the object before it was cut short or was none. */
+static bool interrupts_object(const char *bytes, size_t length)
+{
+    if (!length)
+        return false;
+    return *bytes == '{' || ((is_alnum(*bytes) || *bytes == '[' || *bytes == '<') && memchr(bytes, ' ', length));
+}
+
+static void add_pretty_json(struct records *records, const char *bytes, size_t length, int64_t number)
+{
+    if (records->gathered.length && interrupts_object(bytes, length)) {
+        pass_gathered(records);
+        records->gathered_number = number;
+    }
     bool is_last = length && (bytes[0] == '}' || (!records->gathered.length && bytes[0] != '{'));
     for (; length && (*bytes == ' ' || *bytes == '\t'); length--)
         bytes++;
@@ -59,16 +84,18 @@ static void add_quoted_printable(struct records *records, const char *bytes, siz
 
 void records_add_line(struct records *records, const char *bytes, size_t length, int64_t number)
 {
+    size_t start = number == 1 ? lines_start(bytes, length) : 0;
+    bytes += start;
+    length -= start;
     if (records->form.records == RECORDS_JOURNAL_EXPORT) {
-        if (journal_export_add(&records->export, bytes, length, number))
-            pass_entry(records);
+        add_export(records, bytes, length, number);
         return;
     }
     if (!records->gathered.length)
         records->gathered_number = number;
     length -= length && bytes[length - 1] == '\r';
     if (records->form.records == RECORDS_PRETTY_JSON)
-        add_pretty_json(records, bytes, length);
+        add_pretty_json(records, bytes, length, number);
     else if (records->form.quoted_printable)
         add_quoted_printable(records, bytes, length);
     else

@@ -183,6 +183,38 @@ def test_journal(rdmadiag, form):
     check(events, HOST | UP | UTC | {"boot_id": "0a1b"})
 
 
+def journal(form):
+    return b"".join(map(JOURNAL_FORMS[form], journal_entries()))
+
+
+@pytest.mark.parametrize("form", ["json", "json-pretty", "export"])
+def test_journal_after_a_byte_order_mark(rdmadiag, form):
+    check(rdmadiag.events(b"\xef\xbb\xbf" + journal(form)), HOST | UTC)
+
+
+@pytest.mark.parametrize("end_of_line, end_of_entry", [("\n", ""), ("\r\r\n", "\r\r\n")])
+def test_export_with_damaged_line_ends(rdmadiag, end_of_line, end_of_entry):
+    entries = [f"__CURSOR=s=1\n_HOSTNAME=node01\nMESSAGE={message}\n" for message in MESSAGES]
+    check(rdmadiag.events("".join(entry.replace("\n", end_of_line) + end_of_entry for entry in entries)), HOST)
+
+
+@pytest.mark.parametrize("before", [
+    "__CURSOR=s=1\nMESSAGE=Started a session.\n\n",
+    '{\n  "kind": "Pod",\n  ...\n',
+    '{\n  "kind": "Pod"\n}\n' + "{'loss': 1.2}\n",
+])
+def test_text_after_records_of_another_form(rdmadiag, before):
+    log = "".join(f"Feb  6 09:20:13 node01 kernel: {message}\n" for message in MESSAGES)
+    events = rdmadiag.events(before + log)
+    check(events, HOST)
+    assert events[0]["line"] == before.count("\n") + 1
+
+
+def test_journal_entries_on_one_line(rdmadiag):
+    events = rdmadiag.events(json.dumps([{"MESSAGE": MESSAGES[0]}, {"MESSAGE": MESSAGES[7]}]))
+    assert [event["kind"] for event in events] == ["transport", "completion"]
+
+
 def test_docker_records(rdmadiag):
     records = [{"log": message + "\n", "stream": "stderr", "time": "2024-02-06T08:20:13.25Z"} for message in MESSAGES]
     check(rdmadiag.events("".join(json.dumps(record) + "\n" for record in records)), UTC)
