@@ -91,8 +91,12 @@ static void describe_oops(const struct event *event, struct strbuf *text)
         [SYMPTOM_LOCKUP] = "a CPU locked up",
     };
     strbuf_add(text, text_or(verbs[event->symptom], "the kernel crashed"));
-    if (event->function)
-        strbuf_printf(text, " in %s", event->function);
+    /* The first frame of a panic or a hang is only the code that prints or sleeps. */
+    if (!event->function ||
+        text_in_words(event->function,
+                      "dump_stack dump_stack_lvl dump_backtrace show_stack panic __schedule __switch_to"))
+        return;
+    strbuf_printf(text, " in %s", event->function);
     if (event->module)
         strbuf_printf(text, " [%s]", event->module);
 }
