@@ -8,7 +8,7 @@
 
 bool text_equal(const char *a, const char *b)
 {
-    return a && b && strcmp(a, b) == 0;
+    return a && b && *a == *b && (a == b || strcmp(a, b) == 0);
 }
 
 bool text_equal_nocase(const char *a, const char *b)

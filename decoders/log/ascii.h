@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Text handed to the scanner or a template must be followed by this many readable bytes. */
-enum { TEXT_PADDING = 64 };
+enum { TEXT_PADDING = 80 };
 
 static inline bool is_digit(char c)
 {

@@ -86,14 +86,23 @@ void matcher_set_subject(struct log_matcher *matcher, const char *text, size_t l
     }
 }
 
-/* Copies the text with one blank for each run, perhaps onto itself. Returns the new length. */
+/* Copies the padded text with one blank for each run, perhaps onto itself. Returns the new length. */
 static size_t squeeze(char *to, const char *from, size_t length)
 {
     size_t count = 0;
-    for (size_t i = 0; i < length; i++) {
-        bool kept = (from[i] != ' ') | (from[i + 1] != ' ');
-        to[count] = from[i];
-        count += kept;
+    for (size_t i = 0; i < length;) {
+        byte_vector bytes = load_vector(from + i);
+        size_t end = i + sizeof(bytes) < length ? i + sizeof(bytes) : length;
+        if (!vector_any((bytes == ' ') & (load_vector(from + i + 1) == ' '))) {
+            memcpy(to + count, &bytes, sizeof(bytes));
+            count += end - i;
+            i = end;
+        }
+        for (; i < end; i++) {
+            bool kept = (from[i] != ' ') | (from[i + 1] != ' ');
+            to[count] = from[i];
+            count += kept;
+        }
     }
     to[count] = '\0';
     return count;

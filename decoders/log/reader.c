@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "decoders/log/clean.h"
+#include "decoders/log/wide.h"
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define FOR_WIDE_VECTORS_TOO __attribute__((target_clones("avx2", "default")))
@@ -61,10 +62,46 @@ static inline bool count_stretch(const char *at, size_t size, int64_t *lines)
     return !damage;
 }
 
+#ifdef WIDE_VECTORS
+WIDE_VECTORS static inline uint64_t in_range(__m512i bytes, char low, char high)
+{
+    return _mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8(low)), _mm512_set1_epi8((char)(high - low)));
+}
+
+/* count_clean_lines(), with is_damage() for 64 bytes at once. Reads into the padding. */
+WIDE_VECTORS static const char *count_clean_lines_wide(const char *at, const char *end, int64_t *lines)
+{
+    const __m512i blank = _mm512_set1_epi8(' ');
+    int64_t count = 0;
+    for (; at < end; at += sizeof(blank)) {
+        __m512i first = _mm512_loadu_si512(at);
+        __m512i third = _mm512_loadu_si512(at + 2);
+        uint64_t newlines = _mm512_cmpeq_epi8_mask(first, _mm512_set1_epi8('\n'));
+        uint64_t hiding = in_range(third, '!', '~' + 1) & ~in_range(third, '1', '9') &
+                          _mm512_cmpeq_epi8_mask(first, blank) &
+                          _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(at + 1), blank);
+        uint64_t stops = hiding | ~(in_range(first, ' ', '~') | newlines);
+        if (stops || end - at < (ptrdiff_t)sizeof(blank)) {
+            ptrdiff_t clean = stops ? __builtin_ctzll(stops) : end - at;
+            clean = clean < end - at ? clean : end - at;
+            *lines += count + __builtin_popcountll(newlines & ((UINT64_C(1) << clean) - 1));
+            return at + clean;
+        }
+        count += __builtin_popcountll(newlines);
+    }
+    *lines += count;
+    return at;
+}
+#endif
+
 /* Counts the newlines before `end`, or before the first byte that cleaning would change. Returns where it stopped. */
 FOR_WIDE_VECTORS_TOO static const char *count_clean_lines(const char *at, const char *end, int64_t *lines)
 {
     enum { LONG_STRETCH = 224, SHORT_STRETCH = 32 };
+#ifdef WIDE_VECTORS
+    if (has_wide_vectors())
+        return count_clean_lines_wide(at, end, lines);
+#endif
     while (end - at >= LONG_STRETCH && count_stretch(at, LONG_STRETCH, lines))
         at += LONG_STRETCH;
     while (end - at >= SHORT_STRETCH && count_stretch(at, SHORT_STRETCH, lines))

@@ -4,16 +4,14 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "decoders/log/gram_filter.h"
 
 enum {
-    GRAM = 5,
-    STRIDE = 4,
     WINDOW = GRAM + STRIDE - 1,
-    FILTER_BITS = 19,
-    PIECE_BITS = 20,
+    PIECE_BITS = 19,
     CHAIN_BITS = 15,
     SEEN_BITS = 17,
-    BATCH_SIZE = 64, /* offsets that are filtered before any of them is looked at */
+    SHORT_WAY = STRIDE,
     ANY_CHARACTER = 0,
     ORDINARY_WEIGHT = 30,
 };
@@ -46,7 +44,7 @@ struct piece {
 };
 
 struct scanner {
-    uint8_t gram_filter[1 << FILTER_BITS];
+    struct gram_filter grams; /* ways 0 to 3: a window began so much earlier; SHORT_WAY: a short anchor's gram */
     uint64_t piece_filter[(1 << PIECE_BITS) / 64];
     uint32_t chains[1 << CHAIN_BITS];
     uint8_t seen[1 << SEEN_BITS]; /* how common each gram and window is in logs */
@@ -54,20 +52,7 @@ struct scanner {
     ARRAY_OF(struct piece) pieces;
 };
 
-/* What tells the cases apart, and the top bit, are dropped. */
-static const uint64_t kept_bits = 0x5f5f5f5f5f5f5f5f;
-
-static inline uint64_t key_of(const char *text, int length)
-{
-    return load_characters(text, (size_t)length) & kept_bits;
-}
-
-static inline size_t hash(uint64_t key, unsigned bits)
-{
-    return (size_t)(key * 0x9e3779b97f4a7c15 >> (64 - bits));
-}
-
-/* Independent of hash(), so that what gets through the first filter by chance is stopped by the second. */
+/* Independent of key_hash(), so that what gets through the first filter by chance is stopped by the second. */
 static inline size_t second_hash(uint64_t key, unsigned bits)
 {
     return (size_t)(key * 0xc2b2ae3d27d4eb4f >> (64 - bits));
@@ -79,17 +64,11 @@ static inline unsigned may_be_piece(const struct scanner *scanner, const char *t
     return scanner->piece_filter[bit / 64] >> bit % 64 & 1;
 }
 
-/* 0, or 1 and above it a bit for each way: a window began 0 to 3 characters earlier, or this is a short anchor's. */
-static inline unsigned ways_at(const struct scanner *scanner, const char *gram)
-{
-    return scanner->gram_filter[hash(key_of(gram, GRAM), FILTER_BITS)];
-}
-
 static void learn(struct scanner *scanner, const char *text, size_t size, unsigned weight)
 {
     for (size_t left = size; left >= WINDOW; left--, text++) {
         for (int length = GRAM; length <= WINDOW; length += WINDOW - GRAM) {
-            uint8_t *seen = &scanner->seen[hash(key_of(text, length), SEEN_BITS)];
+            uint8_t *seen = &scanner->seen[key_hash(key_of(text, length), SEEN_BITS)];
             *seen = (uint8_t)(*seen + weight < UINT8_MAX ? *seen + weight : UINT8_MAX);
         }
     }
@@ -118,7 +97,7 @@ void scanner_learn(struct scanner *scanner, const char *line)
 
 static unsigned times_seen(const struct scanner *scanner, const char *gram, int length)
 {
-    return scanner->seen[hash(key_of(gram, length), SEEN_BITS)];
+    return scanner->seen[key_hash(key_of(gram, length), SEEN_BITS)];
 }
 
 double scanner_anchor_cost(const struct scanner *scanner, const char *anchor, size_t length)
@@ -160,7 +139,7 @@ static void add_piece(struct scanner *scanner, const char *text, int length, int
     size_t bit = second_hash(key, PIECE_BITS);
     scanner->piece_filter[bit / 64] |= UINT64_C(1) << bit % 64;
     for (int i = 0; i + GRAM <= length; i++)
-        scanner->gram_filter[hash(key_of(text + i, GRAM), FILTER_BITS)] |= 1 | 2 << (length == GRAM ? STRIDE : i);
+        gram_filter_add(&scanner->grams, text + i, length == GRAM ? SHORT_WAY : i);
 }
 
 /* Adds the piece in every way that it can appear. `blank` is the place of the anchor's last blank in it, if any. */
@@ -201,7 +180,7 @@ void scanner_add(struct scanner *scanner, const char *anchor)
 void scanner_adapt(struct scanner *scanner, const char *sample, size_t size)
 {
     learn(scanner, sample, size, 1);
-    memset(scanner->gram_filter, 0, sizeof(scanner->gram_filter));
+    memset(&scanner->grams, 0, sizeof(scanner->grams));
     memset(scanner->piece_filter, 0, sizeof(scanner->piece_filter));
     memset(scanner->chains, 0, sizeof(scanner->chains));
     size_t count = scanner->anchors.count;
@@ -252,20 +231,43 @@ static bool follow_chain(const struct scan *scan, size_t at, int length)
     return false;
 }
 
-/* A bit for each of `count` offsets whose gram may be in an anchor. The masks stay in registers, and nothing branches.
- */
-static inline uint64_t filter_grams(const struct scanner *scanner, const char *text, size_t count)
+struct place {
+    size_t start;
+    int length;
+};
+
+/* Where the piece would be, by the first of the ways of the gram at `at`. */
+static inline struct place piece_place(size_t at, unsigned ways)
 {
-    enum { GROUP = 8 };
-    uint64_t passed = 0;
-    for (size_t first = 0; first < count; first += GROUP) {
-        uint64_t group = 0;
-#pragma GCC unroll 8
-        for (size_t i = GROUP; i-- > 0;)
-            group = 2 * group + (ways_at(scanner, text + (first + i) * STRIDE) & 1);
-        passed |= group << first;
+    size_t way = (size_t)__builtin_ctz(ways | 1 << SHORT_WAY);
+    return (struct place){at - way % STRIDE, way == SHORT_WAY ? GRAM : WINDOW};
+}
+
+/* Drops most offsets from `base` that have no piece. Nothing branches, so that the cache's misses overlap. */
+static size_t filter_pieces(const struct scan *scan, size_t base, uint32_t *offsets, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = base + offsets[i];
+        unsigned ways = gram_filter_ways(&scan->scanner->grams, scan->text + at);
+        struct place first = piece_place(at, ways);
+        bool has_others = ways & (ways - 1);
+        offsets[kept] = offsets[i];
+        kept += may_be_piece(scan->scanner, scan->text + first.start, first.length) | has_others;
     }
-    return count < BATCH_SIZE ? passed & ((UINT64_C(1) << count) - 1) : passed;
+    return kept;
+}
+
+/* Returns whether the scan is to stop here. */
+static bool follow_ways(const struct scan *scan, size_t at)
+{
+    for (unsigned ways = gram_filter_ways(&scan->scanner->grams, scan->text + at); ways; ways &= ways - 1) {
+        struct place place = piece_place(at, ways);
+        if (may_be_piece(scan->scanner, scan->text + place.start, place.length) &&
+            follow_chain(scan, place.start, place.length))
+            return true;
+    }
+    return false;
 }
 
 /* Returns a place in the anchor at which it stopped, or the length. */
@@ -275,19 +277,15 @@ static size_t run_scan(const struct scan *scan)
     /* The offsets are 3, 7, 11 ..., so that no window begins before the text. A short anchor's may. */
     if (may_be_piece(scanner, scan->text, GRAM) && follow_chain(scan, 0, GRAM))
         return 1;
-    for (size_t base = STRIDE - 1; base < scan->length; base += BATCH_SIZE * STRIDE) {
+    for (size_t base = STRIDE - 1; base < scan->length; base += (size_t)GRAM_BATCH * STRIDE) {
+        uint32_t offsets[GRAM_BATCH];
         size_t left = (scan->length - base + STRIDE - 1) / STRIDE;
-        uint64_t passed = filter_grams(scanner, scan->text + base, left < BATCH_SIZE ? left : BATCH_SIZE);
-        for (; passed; passed &= passed - 1) {
-            size_t at = base + (size_t)__builtin_ctzll(passed) * STRIDE;
-            for (unsigned ways = ways_at(scanner, scan->text + at) >> 1; ways; ways &= ways - 1) {
-                size_t way = (size_t)__builtin_ctz(ways);
-                int length = way < STRIDE ? WINDOW : GRAM;
-                size_t start = at - way % STRIDE;
-                if (may_be_piece(scanner, scan->text + start, length) && follow_chain(scan, start, length))
-                    return at + 1;
-            }
-        }
+        size_t count =
+            gram_filter_run(&scanner->grams, scan->text + base, left < GRAM_BATCH ? left : GRAM_BATCH, offsets);
+        count = filter_pieces(scan, base, offsets, count);
+        for (size_t i = 0; i < count; i++)
+            if (follow_ways(scan, base + offsets[i]))
+                return base + offsets[i] + 1;
     }
     return scan->length;
 }

@@ -325,10 +325,11 @@ static void on_match(struct collection *collection, const struct rule_match *mat
     struct dump_state *state = collection->state;
     const struct log_line *line = match->line;
     size_t start = (size_t)(match->start - line->text);
+    uint64_t message = message_identity(line);
 
-    if (state->read_message != message_identity(line))
+    if (state->read_message != message)
         state->read_length = 0;
-    state->read_message = message_identity(line);
+    state->read_message = message;
     state->carry[0] = '\0';
     if (start < state->read_length) /* a second header of a dump that has been read */
         return;

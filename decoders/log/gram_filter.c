@@ -1,0 +1,76 @@
+#include "decoders/log/gram_filter.h"
+
+#include "decoders/log/wide.h"
+
+/*
+ * Macros, so that one definition serves a number and a vector of them.
+ * `head` holds a gram's first four characters and `tail` its last four.
+ */
+#define BLOOM_HASH(head, tail) \
+    ((((head) & (uint32_t)kept_bits) * 0x9e3779b1 + ((tail) & (uint32_t)kept_bits) / 256) * 0x85ebca6b)
+#define BLOOM_WORD(hash) ((hash) >> (32 - GRAM_BLOOM_BITS))
+#define BLOOM_BITS(hash) (1U << ((hash) >> 14 & 31) | 1U << ((hash) >> 9 & 31) | 1U << ((hash) >> 4 & 31))
+
+void gram_filter_add(struct gram_filter *filter, const char *gram, int way)
+{
+    uint64_t key = key_of(gram, GRAM);
+    uint32_t hash = BLOOM_HASH((uint32_t)key, (uint32_t)(key >> 8));
+    filter->bloom[BLOOM_WORD(hash)] |= BLOOM_BITS(hash);
+    filter->ways[key_hash(key, GRAM_WAYS_BITS)] |= 1 | 2 << way;
+}
+
+size_t gram_filter_run_portably(const struct gram_filter *filter, const char *text, size_t count,
+                                uint32_t passed[GRAM_BATCH])
+{
+    size_t found = 0;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < count * STRIDE; at += STRIDE) {
+        passed[found] = (uint32_t)at;
+        found += filter->ways[key_hash(key_of(text + at, GRAM), GRAM_WAYS_BITS)] & 1;
+    }
+    return found;
+}
+
+#ifdef WIDE_VECTORS
+enum { LANES = 16 };
+typedef uint32_t lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
+
+/* In three passes, because plain loads from the filter are faster than the gather instruction. */
+WIDE_VECTORS static size_t run_wide(const struct gram_filter *filter, const char *text, size_t count, uint32_t *passed)
+{
+    lanes hashes[GRAM_BATCH / LANES];
+    _Alignas(lanes) uint32_t words[GRAM_BATCH / LANES][LANES];
+    size_t groups = (count + LANES - 1) / LANES;
+    for (size_t i = 0; i < groups; i++, text += sizeof(lanes)) {
+        lanes head = (lanes)_mm512_loadu_si512(text);
+        lanes tail = (lanes)_mm512_loadu_si512(text + 1);
+        hashes[i] = BLOOM_HASH(head, tail);
+        _mm512_store_si512(words[i], (__m512i)BLOOM_WORD(hashes[i]));
+    }
+    for (size_t i = 0; i < groups; i++) {
+        volatile uint32_t *group = words[i]; /* or compilers make a gather of it */
+#pragma GCC unroll 16
+        for (size_t lane = 0; lane < LANES; lane++)
+            group[lane] = filter->bloom[group[lane]];
+    }
+    size_t found = 0;
+    lanes offsets = (lanes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * (uint32_t)STRIDE;
+    for (size_t i = 0; i < groups; i++, offsets += (uint32_t)sizeof(lanes)) {
+        lanes missing = BLOOM_BITS(hashes[i]) & ~(lanes)_mm512_load_si512(words[i]);
+        __mmask16 inside = _mm512_cmplt_epu32_mask((__m512i)offsets, _mm512_set1_epi32((int)count * STRIDE));
+        __mmask16 hits = _mm512_mask_testn_epi32_mask(inside, (__m512i)missing, (__m512i)missing);
+        _mm512_storeu_si512(passed + found, _mm512_maskz_compress_epi32(hits, (__m512i)offsets));
+        found += (size_t)__builtin_popcount(hits);
+    }
+    return found;
+}
+#endif
+
+size_t gram_filter_run(const struct gram_filter *filter, const char *text, size_t count, uint32_t passed[GRAM_BATCH])
+{
+#ifdef WIDE_VECTORS
+    if (has_wide_vectors())
+        return run_wide(filter, text, count, passed);
+#endif
+    return gram_filter_run_portably(filter, text, count, passed);
+}

@@ -1,0 +1,49 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "decoders/log/gram_filter.h"
+
+typedef size_t run_function(const struct gram_filter *, const char *, size_t, uint32_t *);
+
+/* At every offset of a batch, in the other case, and not once the count stops short of it. */
+static void check_every_offset(run_function *run)
+{
+    static struct gram_filter filter;
+    static char text[GRAM_BATCH * STRIDE + TEXT_PADDING];
+    gram_filter_add(&filter, "mlx5_core", 2);
+    assert_int_equal(gram_filter_ways(&filter, "MLX5_CORE"), 1 << 2);
+    for (size_t i = 0; i < GRAM_BATCH; i++) {
+        uint32_t passed[GRAM_BATCH];
+        memset(text, '.', sizeof(text));
+        memcpy(text + i * STRIDE, "MLX5_", sizeof("MLX5_"));
+        assert_int_equal(run(&filter, text, i, passed), 0);
+        assert_int_equal(run(&filter, text, i + 1, passed), 1);
+        assert_int_equal(run(&filter, text, GRAM_BATCH, passed), 1);
+        assert_int_equal(passed[0], i * STRIDE);
+    }
+}
+
+static void finds_a_gram_on_this_processor(void **state)
+{
+    (void)state;
+    check_every_offset(gram_filter_run);
+}
+
+static void finds_a_gram_portably(void **state)
+{
+    (void)state;
+    check_every_offset(gram_filter_run_portably);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finds_a_gram_on_this_processor),
+        cmocka_unit_test(finds_a_gram_portably),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
