@@ -125,6 +125,11 @@ def test_a_failed_verb_has_the_kernels_name(rdmadiag, line, call, errno):
     ("rpcrdma: connection to x.x.x.x:20049 closed (-111)", dict(ulp="nfs", errno=111)),
     ("LNet: 7:0:(o2iblnd_cb.c:480:kiblnd_rx_complete()) Rx from x.x.x.x@o2ib failed: 12", dict(wc_status=12)),
     ("RDS/IB: send completion on x.x.x.x had status 12", dict(wc_status=12)),
+    ("RDS/RDMA: DISCONNECT event - dropping connection x.x.x.x->x.x.x.x", dict(symptom="disconnected")),
+    ("rpcrdma: connection to <server ip>:20049 closed (-103)", dict(ulp="nfs", errno=103)),
+    ('nvme nvme0: new ctrl: NQN "a", addr x.x.x.x:4420', dict(ulp="nvme", symptom="connected")),
+    ("nvme nvme0: RECV for CQE 0x        (ptrval) failed with status WR flushed (5)", dict(wc_status=5, ulp="nvme")),
+    (MLX5 + "give_pages:373:(pid 9): func_id 0x0, npages 1, err -5", dict(kind="firmware", errno=5)),
     ("hfi1: probe of 0000:18:00.0 failed with error -5", dict(pci="0000:18:00.0", errno=5)),
     ("scsi host4: ib_srp: Unhandled data direction 4", dict(ulp="srp", symptom="failure")),
 ])

@@ -28,6 +28,8 @@ def transport(ulp, **more):
 
 
 KNOWN_PROGRAMS = [
+    ("n1:5bc3: dapl_cma_active: CM ADDR ERROR: -> DST x.x.x.x retry (15)..", cm_event("ADDR_ERROR")),
+    ("n1:5bc3:  reg_mr Cannot allocate memory", call("ibv_reg_mr", 12)),
     (NCCL + "NET/IB : Got completion with error 12, opcode 1, len 7, vendor err 129",
      completion(12, 0x81, host="n1", pid=70, library="nccl", reported_opcode=1, reported_length=7)),
     (NCCL + "NET/IB : Got completion from peer n2.example.com<4711> with error 4, opcode 0, len 0, vendor err 81 "
@@ -191,6 +193,14 @@ KNOWN_PROGRAMS = [
 # Shapes from brpc, ps-lite, Gloo, GlusterFS, 3FS, mscclpp, accelio, Mercury, fio and the like, which have no rules.
 OTHER_PROGRAMS = [
     ("Failed status: remote access error", completion(10)),
+    ("send completion failed, status 12", completion(12)),
+    ("poll_cq: wc error 12", completion(12)),
+    ("error wc: status=12 opcode=0 qp=0x1a5", completion(12, qpn=0x1a5)),
+    ("Got error CQE: syndrome=0x15 vendor_syndrome=0x81 qpn=0x1a5", completion(12, 0x81, qpn=0x1a5)),
+    ("mlx5 cqe error: syndrome 0x13, vendor_err_synd 0x88", completion(10, 0x88)),
+    ("Failed to destroy QP: Device or resource busy", call("ibv_destroy_qp", 16)),
+    ("Couldn't deregister MR", call("ibv_dereg_mr")),
+    ("Couldn't request CQ notification", call("ibv_req_notify_cq")),
     ("completion was found in CQ with status 0xc", completion(12)),
     ("Got completion from peer n2 with status=10 opcode=0 len=8 wr_id=7", completion(10)),
     ("Got WC with status 12 (vendor 0x81)", completion(12, 0x81)),
@@ -261,6 +271,8 @@ OTHER_PROGRAMS = [
 ]
 
 NO_REPORTS = [
+    "[  100.000001] wlan0: send completion failed, status 2",
+    "count.sh: wc failed with status 1",
     "I keep getting IBV_WC_RETRY_EXC_ERR when the job runs on more than two nodes.",
     "IBV_WC_LOC_PROT_ERR means that the lkey does not cover the buffer",
     "The receiver then sees a remote access error, and the QP is moved to the error state.",
@@ -372,6 +384,11 @@ def test_awaited_cm_event_did_not_happen(rdmadiag):
 def test_return_value_is_no_errno(rdmadiag):
     (event,) = rdmadiag.events("rdma_connect failed, ret = -1\n")
     assert "errno" not in event
+
+
+def test_pointer_is_no_queue_pair_number(rdmadiag):
+    (event,) = rdmadiag.events("error wc: status=12 qp=0x55d0c8a012c0\n")
+    assert "qpn" not in event
 
 
 def test_spdk_words_about_retries_are_no_status(rdmadiag):

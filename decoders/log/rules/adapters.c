@@ -26,9 +26,9 @@ static const struct log_rule rules[] = {
      .sample = "irdma: probe of ice.roce.0 failed with error -110",
      .near_miss = "ahci: probe of 0000:00:17.0 failed with error -22"},
     {.id = "adapters.other",
-     .template =
-         "{|{|mlx4_core|ib_mthca|hfi1|ib_qib|hns3|efa|erdma|ionic|mana|vmw_pvrdma} 0000:{:word}|ice 0000:{:word} "
-         "{|irdma|roce|iw}{:name}:|{|bnxt_re|ocrdma|i40iw_}{:word}|QPLIB:|infiniband {:name}:} {detail:rest}",
+     .template = "{|{|mlx4_core|mlx5_core|ib_mthca|hfi1|ib_qib|hns3|efa|erdma|ionic|mana|vmw_pvrdma} 0000:{:word}|ice "
+                 "0000:{:word} "
+                 "{|irdma|roce|iw}{:name}:|{|bnxt_re|ocrdma|i40iw_}{:word}|QPLIB:|infiniband {:name}:} {detail:rest}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "the driver reported trouble with a firmware command",

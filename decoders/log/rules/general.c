@@ -30,6 +30,13 @@ bool line_is_stamped(const struct log_line *line)
     return has_origin(line) || has_severity(line->text);
 }
 
+bool is_from_kernel(const struct log_line *line)
+{
+    const struct event *origin = line->origin;
+
+    return (origin->uptime.known && !origin->pid.known) || origin->pci || text_equal(origin->process, "kernel");
+}
+
 /* The last character before the match that is no blank; NULL at the start of the message. */
 static const char *preceding_character(const struct rule_match *match)
 {

@@ -14,6 +14,8 @@
 
 /* Whether the line shows a time stamp, a process id, a place in the source or a severity. */
 bool line_is_stamped(const struct log_line *line);
+/* Whether the line's prefixes are the kernel's. */
+bool is_from_kernel(const struct log_line *line);
 /* Whether the match is part of a longer word, of a sentence, or of what a compiler or debugger printed. */
 bool is_only_mention(const struct rule_match *match);
 /* Whether a word that no report would put there comes before the match, in an unstamped line: "Add IBV_WC_TM_ERR". */

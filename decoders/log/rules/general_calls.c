@@ -98,10 +98,8 @@ static bool judge_named_call(struct rule_match *match)
 
 static bool judge_described_call(struct rule_match *match)
 {
-    const struct event *origin = match->line->origin;
-
     /* The kernel's drivers use the same words for their own queues. */
-    if ((origin->uptime.known && !origin->pid.known) || origin->pci || text_equal(origin->process, "kernel"))
+    if (is_from_kernel(match->line))
         return false;
     return !line_has(match->line, VERBS_CALL) && !line_has(match->line, CM_CALL) && take_call(match);
 }
@@ -225,6 +223,31 @@ static const struct log_rule rules[] = {
      .fix_up = judge_common_words,
      .sample = "rdma: failed to register memory region: Cannot allocate memory",
      .near_miss = "rdma: registered memory region"},
+    {.id = "general.release",
+     .template = "{|failed to|couldn't|unable to} {|destroy QP{call=ibv_destroy_qp}|destroy "
+                 "CQ{call=ibv_destroy_cq}|destroy SRQ{call=ibv_destroy_srq}|destroy AH{call=ibv_destroy_ah}|deregister "
+                 "MR{call=ibv_dereg_mr}|deallocate PD{call=ibv_dealloc_pd}}",
+     .kind = EVENT_CALL_FAILURE,
+     .fallback = true,
+     .fix_up = judge_common_words,
+     .sample = "Couldn't destroy QP",
+     .near_miss = "Failed to destroy qpair"},
+    {.id = "general.arm-cq",
+     .template = FAILED_TO " request CQ notification",
+     .kind = EVENT_CALL_FAILURE,
+     .fields = "call=ibv_req_notify_cq",
+     .fallback = true,
+     .fix_up = judge_described_call,
+     .sample = "Couldn't request CQ notification",
+     .near_miss = "About to request CQ notification"},
+    {.id = "general.resize-cq",
+     .template = FAILED_TO " resize {|CQ|completion queue}",
+     .kind = EVENT_CALL_FAILURE,
+     .fields = "call=ibv_resize_cq",
+     .fallback = true,
+     .fix_up = judge_common_words,
+     .sample = "btl_openib.c:161: cannot resize completion queue, error: 22",
+     .near_miss = "cannot resize window"},
     {.id = "general.post-send",
      .template = "{|" FAILED_TO " {|post|posting} {?a }{|{?RDMA }{|send|SR}|" WORDS
                  "RDMA {|write|read}}|post send error|post send failed|post_send() failed}",

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "decoders/log/rules/general.h"
 #include "vendor_tables/statuses.h"
+#include "vendor_tables/vendor_codes.h"
 
 /* Without a prefix, only the names that nothing else is called. */
 #define STATUS_NAME \
@@ -17,6 +18,7 @@
     "{0:={|remote access error|remote operation error|local access error|bad response error|response timeout error}}"
 #define WC_WORD "wc{| |.|_|-|[|:|)}|wr_id|work completion|work request"
 #define VENDOR_LABEL "{|vendor_err|vendor err|vend_err|vendor code|vendor syndrome|vendor_syndrome|vendorErr}"
+#define MLX_VENDOR_LABEL "{|vendor_err_synd|vendor_synd|vendor synd}{?rome}"
 
 static bool take_status(struct rule_match *match, const struct code *status)
 {
@@ -95,7 +97,7 @@ static const struct code *labelled_status(const struct log_line *line)
         "{|wc_status|wc status|wc.status|wc->status|wcstatus|].status|cqe status|completion status}" IS "{0:i}",
         "status{? code| number}" IS "{0:i}",
         "status" IS "{0:status}",
-        "{|with error|completion error|error code|status error}" IS "{0:i}",
+        "{|with error|completion error|wc error|error code|status error}" IS "{0:i}",
     };
     struct rule_match found;
 
@@ -123,8 +125,22 @@ static bool judge_completion_words(struct rule_match *match)
     return judge_numbers(match) && !line_has(match->line, VENDOR_LABEL) &&
            line_has(match->line,
                     "{|fail|err|bad |unexpected|wc{:any}status|snd status|rcv status|with status 0x|wr_id}") &&
-           line_has(match->line, "{|" RDMA_WORD "|" WC_WORD
-                                 "|snd status|rcv status|completion {?was found in CQ }with status 0x|comp.opcode}");
+           (line_has(match->line,
+                     "{|" RDMA_WORD "|" WC_WORD
+                     "|snd status|rcv status|completion {?was found in CQ }with status 0x|comp.opcode|comp.status}") ||
+            (!is_from_kernel(match->line) && line_has(match->line, "{|send|recv|receive} completion")));
+}
+
+/* Programs that poll a ConnectX queue themselves print the CQE's two syndromes and no verbs status. */
+static bool judge_syndromes(struct rule_match *match)
+{
+    struct event *event = &match->event;
+
+    if (is_only_mention(match) || spells_status(match->line) || labelled_status(match->line) ||
+        !line_has(match->line, "{|cqe|completion}"))
+        return false;
+    event->wc_status = status_from_syndrome("mlx5", event->syndrome.value, SIDE_UNKNOWN);
+    return event->wc_status.known && !opt_is(event->wc_status, WC_SUCCESS) && add_completion_details(match);
 }
 
 static bool judge_failed_check(struct rule_match *match)
@@ -173,8 +189,17 @@ static const struct log_rule rules[] = {
      .fix_up = judge_vendor_code,
      .sample = "got bad completion with status: 0xc, vendor syndrome: 0x81",
      .near_miss = "tpm: status 4, vendor code 17"},
+    {.id = "general.syndromes",
+     .template = " syndrome" IS "0x{syndrome:x}{?,} " MLX_VENDOR_LABEL IS "0x{vendor_err:x}",
+     .kind = EVENT_COMPLETION,
+     .fallback = true,
+     .fix_up = judge_syndromes,
+     .source = "rdma-core providers/mlx5/mlx5dv.h, struct mlx5_err_cqe",
+     .sample = "error CQE: syndrome=0x15 vendor_err_synd=0x81",
+     .near_miss = "ecc: syndrome=0x15 vendor_syndrome=0x81"},
     {.id = "general.status-number",
-     .template = "{|wc_status|wc status|wc.status|wc->status|].status|wc[{:d}] status|wc error|for wr_id|snd "
+     .template = "{|wc_status|wc status|wc.status|wc->status|].status|wc[{:d}] status|wc error|error wc|for "
+                 "wr_id|snd "
                  "status|rcv status|ibv_poll_cq|completion|completed with|cqe error|cqe status|cqe with error|cq "
                  "error|work request|wc with status|comp.status}{:rest}",
      .kind = EVENT_COMPLETION,

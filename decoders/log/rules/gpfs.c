@@ -23,7 +23,7 @@ static const struct log_rule rules[] = {
      .sample = "[E] VERBS RDMA error connecting to 192.0.2.10 (node2) on mlx5_0 port 1 ibv_create_qp err 12",
      .near_miss = "[I] VERBS RDMA ibv_fork_init done"},
     {.id = "gpfs.closed-on-error",
-     .template = VERBS "closed connection {|to|from} {peer:addr}{:any}{detail:={|error|due to}{:rest}}",
+     .template = VERBS "closed connection {|to|from} {?{peer:addr}}{:any}{detail:={|error|due to}{:rest}}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_DISCONNECTED,
      .meaning = "GPFS closed an RDMA connection after an error",

@@ -2,6 +2,12 @@
 #include "decoders/log/rules/kernel.h"
 
 static const struct log_rule rules[] = {
+    {.id = "hns.create-qp",
+     .template = "hns_{:d}: create {|QP type {:x}|{:name} QP {:x}} failed({errno:d})",
+     .kind = EVENT_CALL_FAILURE,
+     .fields = "call=ib_create_qp",
+     .sample = "hns3 0000:7d:00.0 hns_0: create QP type 0x2 failed(-22)",
+     .near_miss = "hns3 0000:7d:00.0 hns_0: create QP type 0x2"},
     {.id = "hns.completion",
      .template = "error cqe status 0x{syndrome:x}:",
      .kind = EVENT_COMPLETION,

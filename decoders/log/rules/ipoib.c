@@ -43,7 +43,7 @@ static const struct log_rule rules[] = {
      .near_miss = "ib0: multicast join completed for ff12:401b:ffff:0000:0000:0000:ffff:ffff"},
     {.id = "ipoib.query-failed",
      .template = "{|ib_sa_path_rec_get failed{?: {errno:d}}|ib_sa_{|join_multicast|mcmember_rec_set} failed{?, status "
-                 "{errno:d}}|PathRec status {errno:d} for GID {peer:addr}}",
+                 "{errno:d}}|PathRec status {errno:d} for GID {?{peer:addr}}}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_SUBNET_MANAGER,
      .meaning = "a query to the subnet manager failed",

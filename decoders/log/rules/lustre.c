@@ -2,7 +2,7 @@
 #include "decoders/log/rules/user.h"
 
 /* Reporters often mask the address. */
-#define NID "{|{peer:addr}|{:name}}@o2ib{?{:d}}"
+#define NID "{|{peer:addr}|{:name}|<{:name}>}@o2ib{?{:d}}"
 #define IN(function) "kiblnd_" function "()) "
 #define RESULT "{?rc = }{errno:d}"
 #define CM_EVENT \

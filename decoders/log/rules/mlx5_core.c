@@ -176,8 +176,8 @@ static const struct log_rule rules[] = {
      .sample = "mlx5_core 0000:5e:00.0: mlx5_function_setup:1180:(pid 7): enable hca failed",
      .near_miss = "mlx5_core 0000:5e:00.0: enable hca"},
     {.id = "mlx5.pages",
-     .template =
-         CORE "{detail:={|give fail {errno:d}|failed to allocate page{$}|failed dma mapping page|page notify failed}}",
+     .template = CORE "{detail:={|give fail {errno:d}|failed to allocate page{$}|failed dma mapping page|page notify "
+                      "failed|func_id {:x}, npages {:d}, err {errno:d}}}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_OUT_OF_RESOURCES,
      .meaning = "the host could not give the firmware the memory that it asked for",
@@ -185,7 +185,8 @@ static const struct log_rule rules[] = {
      .sample = "mlx5_core 0000:5e:00.0: pages_work_handler:600:(pid 7): give fail -12",
      .near_miss = "mlx5_core 0000:5e:00.0: give pages"},
     {.id = "mlx5.reclaim",
-     .template = "{|failed reclaiming pages|FW did not return all pages|reclaim fail {errno:d}|tear_down_hca "
+     .template = "{|failed reclaiming pages|reclaim_pages err ({errno:d})|FW did not return all pages|reclaim fail "
+                 "{errno:d}|tear_down_hca "
                  "failed|teardown with {|force|fast} mode failed}",
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,

@@ -7,7 +7,7 @@ static const struct log_rule rules[] = {
     {.id = "nvme.completion",
      .template =
          "{|RECV{operation=RECV}|SEND{operation=SEND}|ASYNC{operation=SEND}|{|MEMREG|SIG}{operation=REG_MR}|LOCAL_INV{"
-         "operation=LOCAL_INV}} for CQE {:word} failed with status {|{:any} ({wc_status:d})|{wc_status:status}}",
+         "operation=LOCAL_INV}} for CQE {:any}failed with status {|{:any} ({wc_status:d})|{wc_status:status}}",
      .kind = EVENT_COMPLETION,
      .sample = "nvme nvme1: MEMREG for CQE 0x00000000a1b2c3d4 failed with status memory bind operation error (6)",
      .near_miss = "nvme nvme1: RECV for CQE 0x00000000a1b2c3d4 completed"},
@@ -131,7 +131,7 @@ static const struct log_rule rules[] = {
      .sample = "nvme nvme1: Successfully reconnected (2 attempts)",
      .near_miss = "vpn: Successfully reconnected"},
     {.id = "nvme.connected",
-     .template = "new ctrl: NQN {?\"}{detail:any}{?\"}, addr {peer:addr}",
+     .template = "new ctrl: NQN {?\"}{detail:any}{?\"}, addr {?{peer:addr}}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_CONNECTED,
      .meaning = "the host connected to a target",

@@ -1,7 +1,7 @@
 /* Reliable Datagram Sockets over InfiniBand, RoCE and, until Linux 4.5, iWARP. */
 #include "decoders/log/rules/kernel.h"
 
-#define ENDS "{|<{local:addr},{? }{peer:addr}{?,{? }{:d}}>|{peer:addr}|{:name}.{:name}}"
+#define ENDS "{|<{local:addr},{? }{peer:addr}{?,{? }{:d}}>|{peer:addr}|{:name}.{:name}|<{:any}>}"
 
 static const struct log_rule rules[] = {
     {.id = "rds.completion",
@@ -38,7 +38,7 @@ static const struct log_rule rules[] = {
      .near_miss = "RDS/IB: mlx5_0: added"},
     {.id = "rds.dropped",
      .template = "{|RDS/RDMA: DISCONNECT event -|RDS: RDMA_CM_EVENT_TIMEWAIT_EXIT event:} dropping connection "
-                 "{local:addr}->{peer:addr}",
+                 "{?{local:addr}->{peer:addr}}",
      .kind = EVENT_TRANSPORT,
      .symptom = SYMPTOM_DISCONNECTED,
      .meaning = "the connection was closed",

@@ -157,6 +157,17 @@ static struct opt_int vendor_code_from_digits(const char *digits, struct opt_int
     return some_int(decimal);
 }
 
+/* After a bare "qp", programs also print an index in decimal, or a pointer. */
+static void add_short_hex_qpn(struct rule_match *match)
+{
+    enum { LARGEST_QPN = 0xffffff };
+    struct rule_match found;
+
+    if (!match->event.qpn.known && log_line_match(match->line, match->line->message, " qp" IS "0x{0:x}", &found) &&
+        found.numbers[0].value > 0 && found.numbers[0].value <= LARGEST_QPN)
+        match->event.qpn = found.numbers[0];
+}
+
 bool add_completion_details(struct rule_match *match)
 {
     struct event *event = &match->event;
@@ -170,6 +181,7 @@ bool add_completion_details(struct rule_match *match)
         event->vendor_err = vendor_code_from_digits(found.strings[0], event->wc_status);
     fill_from_line(match, message, "vend{?or}" IS "0x{vendor_err:x}");
     fill_from_line(match, message, "{|qp_num|qp num|qpnum|qp number|qpn|local_qpn}" IS "{qpn:i}");
+    add_short_hex_qpn(match);
     fill_from_line(match, message, "{|peer|remote|from|to}{?_addr|_ip}" IS "{peer:addr}");
     add_device(match);
     return true;
