@@ -20,8 +20,7 @@ void stored_event_set(struct stored_event *stored, const struct event *event, co
     stored->event = *event;
     for (size_t i = 0; i < fields->count; i++) {
         places[count] = (const char **)((char *)&stored->event + fields->offsets[i]);
-        /* Reading the copy instead would wait for these stores. */
-        count += *(const char *const *)((const char *)event + fields->offsets[i]) != NULL;
+        count += *places[count] != NULL;
     }
     for (size_t i = 0; i < count; i++)
         total += sizes[i] = strlen(*places[i]) + 1;
