@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) -DSYSCONFDIR='"$(sysconfdir)"' $(DEPENDENCIES_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
-	-Wwrite-strings -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral
+	-Wwrite-strings -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral $(TUNING_CFLAGS)
 if WERROR
 AM_CFLAGS += -Werror
 endif

@@ -56,6 +56,14 @@ AS_IF([test "$enable_kdump" = yes], [
   NEED_LIBRARY([libbpf], [libbpf-dev], [libbpf-devel], [, or use --disable-kdump])
 ])
 
+# GCC on x86 copies each event with "rep movs", which costs a log storm a tenth of its time.
+AC_MSG_CHECKING([whether $CC can leave block copies to libc])
+saved_CFLAGS=$CFLAGS
+CFLAGS="$CFLAGS -Werror -mstringop-strategy=libcall"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([int unused;])],
+  [AC_MSG_RESULT([yes]); AC_SUBST([TUNING_CFLAGS], [-mstringop-strategy=libcall])], [AC_MSG_RESULT([no])])
+CFLAGS=$saved_CFLAGS
+
 PKG_CHECK_MODULES([DEPENDENCIES], [$modules])
 
 # Only "make check" needs cmocka, and it fails at the first #include without it.
