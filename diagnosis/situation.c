@@ -139,9 +139,11 @@ static void place_around_trigger(struct situation *situation, const struct group
 {
     const struct note *trigger = situation->trigger;
     bool past_trigger = false;
+    bool past_recovery = false;
     FOR_EACH (sighting, situation->sightings, situation->sighting_count) {
+        past_recovery |= past_trigger && sighting->note->significance == SIGNIFICANCE_RECOVERY;
         /* A process that dies just after an error has died of it. */
-        bool reorders = sighting->note->event->kind != EVENT_PROCESS;
+        bool reorders = !past_recovery && sighting->note->event->kind != EVENT_PROCESS;
         sighting->offset = moment_seconds(&trigger->first, &sighting->note->first);
         sighting->precedes = !past_trigger || (reorders && follows_closely(trigger, sighting->note, REORDER_SECONDS));
         past_trigger |= sighting->note == trigger;

@@ -51,8 +51,8 @@ def test_a_laptop_build_from_the_tarball(unpacked, tmp_path, root):
     program = tmp_path / "usr/bin/rdmadiag"
     assert not {"libibverbs", "libnl-3", "libkdumpfile", "libdw"} & {
         line.split(".")[0].strip() for line in run("ldd", program, cwd="/").splitlines()}
-    for words, option in ((["qps"], "--disable-live"), (["vmcore", program], "--disable-kdump")):
-        refusal = subprocess.run([program, *words], capture_output=True, text=True)
+    for words, option in ((["replay", "--live"], "--disable-live"), (["vmcore", program], "--disable-kdump")):
+        refusal = subprocess.run([program, *words], capture_output=True, text=True, timeout=60)
         assert refusal.returncode == 2 and option in refusal.stderr
 
 

@@ -55,15 +55,22 @@ def kdump_of(lab: Lab, kernel_name: str, scenario: str) -> Run:
     """
     saving = saving_script(kernel_name, scenario)
 
-    def make(script: str) -> Run:
+    def make(script: str, attempts: int = 10) -> Run:
         with NamedTemporaryFile(dir=lab.scratch) as memory:
             shared = ["-object", f"memory-backend-file,id=ram,size=896M,mem-path={memory.name},share=on",
                       "-machine", "memory-backend=ram"] if scenario == "oops" else []
             with lab.start(kernel_name, script, kdump=saving, memory=512, modules=ADAPTER_MODULES, qemu=shared,
                            timeout=1500) as guest:
-                if shared:
-                    break_function(guest, Path(memory.name))
-                return guest.finish(check=False)
+                unprepared = guest.run.out / "no_crash_kernel"
+                try:
+                    if shared:
+                        break_function(guest, Path(memory.name))
+                except RuntimeError:
+                    if not unprepared.exists():
+                        raise
+                run = guest.finish(check=False)
+        # KASLR sometimes puts the kernel where it leaves no gap for the crash kernel.
+        return make(script, attempts - 1) if unprepared.exists() and attempts > 1 else run
 
     return cached_run(lab, kernel_name, scenario, saving, make)
 
