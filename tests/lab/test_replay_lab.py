@@ -184,6 +184,8 @@ def messages(log, prefix):
 def test_simulated_log_is_in_the_real_one(rdmadiag, guest, kernel_name, name, real, simulated):
     log = rdmadiag.run(*replay_words(STORAGE[name], kernel_name, STORAGE[name].outage), "--kernel-log").stdout
     expected = [line for line in messages(log, simulated) if not line.startswith("new ctrl")]
+    if name == "nvme-reconnect":  # the path may return during the first attempt; nvme-ctrl-loss has these lines
+        expected = [line for line in expected if not line.startswith(("rdma connection establishment", "Failed recon"))]
     if name == "nvme-fast-fail":  # the guest may have powered off before its reconnect
         expected = expected[:expected.index("failfast expired") + 1]
     assert expected and [line for line in messages(guest["dmesg"].stdout, real) if line in expected] == expected
