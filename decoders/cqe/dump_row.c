@@ -1,6 +1,7 @@
 #include "decoders/cqe/dump_row.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "decoders/cqe/hex.h"
 
@@ -144,9 +145,44 @@ static bool ends_a_time(const char *text, size_t at)
     return at >= 4 && text[at - 1] == ':' && text[at - 4] == ':';
 }
 
+static bool may_be_in_row(char character)
+{
+    return hex_digit_value(character) >= 0 || is_blank(character) || character == '-' || character == 'x';
+}
+
+/* Reads each stretch from its end, so that in other text it looks at few characters. */
+static bool has_room_for_row(struct scan scan)
+{
+    enum { SHORTEST_ROW = sizeof "00 00 00 00 00 00 00 00" - 1 };
+    for (size_t start = 0; start + SHORTEST_ROW <= scan.length;) {
+        size_t at = start + SHORTEST_ROW;
+        while (at > start && may_be_in_row(scan.text[at - 1]))
+            at--;
+        if (at == start)
+            return true;
+        start = at;
+    }
+    return false;
+}
+
+static bool has_group_after_bracket(struct scan scan)
+{
+    for (const char *bracket = scan.text;
+         (bracket = memchr(bracket, ']', (size_t)(scan.text + scan.length - bracket)));) {
+        size_t at = (size_t)(++bracket - scan.text);
+        while (is_blank(char_at(scan, at)))
+            at++;
+        if (digits_at(scan, after_0x(scan, at)) >= 4)
+            return true;
+    }
+    return false;
+}
+
 bool dump_row_find(const char *text, size_t length, struct dump_row *row)
 {
     struct scan scan = {text, length};
+    if (!has_room_for_row(scan) && !has_group_after_bracket(scan))
+        return false;
     for (size_t at = 0; at < length; at++) {
         if (!is_word_character(text[at]))
             continue;

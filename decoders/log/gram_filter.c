@@ -35,7 +35,7 @@ size_t gram_filter_run_portably(const struct gram_filter *filter, const char *te
 enum { LANES = 16 };
 typedef uint32_t lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
-/* In three passes, because plain loads from the filter are faster than the gather instruction. */
+/* In several passes: plain loads beat the gather instruction, and no load waits behind a store to an unknown place. */
 WIDE_VECTORS static size_t run_wide(const struct gram_filter *filter, const char *text, size_t count, uint32_t *passed)
 {
     lanes hashes[GRAM_BATCH / LANES];
@@ -53,14 +53,19 @@ WIDE_VECTORS static size_t run_wide(const struct gram_filter *filter, const char
         for (size_t lane = 0; lane < LANES; lane++)
             group[lane] = filter->bloom[group[lane]];
     }
+    __mmask16 hits[GRAM_BATCH / LANES];
+    for (size_t i = 0; i < groups; i++) {
+        lanes missing = BLOOM_BITS(hashes[i]) & ~(lanes)_mm512_load_si512(words[i]);
+        hits[i] = _mm512_testn_epi32_mask((__m512i)missing, (__m512i)missing);
+    }
+    if (count % LANES)
+        hits[groups - 1] &= (1U << count % LANES) - 1;
     size_t found = 0;
     lanes offsets = (lanes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * (uint32_t)STRIDE;
     for (size_t i = 0; i < groups; i++, offsets += (uint32_t)sizeof(lanes)) {
-        lanes missing = BLOOM_BITS(hashes[i]) & ~(lanes)_mm512_load_si512(words[i]);
-        __mmask16 inside = _mm512_cmplt_epu32_mask((__m512i)offsets, _mm512_set1_epi32((int)count * STRIDE));
-        __mmask16 hits = _mm512_mask_testn_epi32_mask(inside, (__m512i)missing, (__m512i)missing);
-        _mm512_storeu_si512(passed + found, _mm512_maskz_compress_epi32(hits, (__m512i)offsets));
-        found += (size_t)__builtin_popcount(hits);
+        /* The form that zeroes the other lanes waits for the previous result on AMD processors. */
+        _mm512_storeu_si512(passed + found, _mm512_mask_compress_epi32((__m512i)offsets, hits[i], (__m512i)offsets));
+        found += (size_t)__builtin_popcount(hits[i]);
     }
     return found;
 }

@@ -86,23 +86,17 @@ void matcher_set_subject(struct log_matcher *matcher, const char *text, size_t l
     }
 }
 
-/* Copies the padded text with one blank for each run, perhaps onto itself. Returns the new length. */
+/* Copies the text with one blank for each run, perhaps onto itself. Returns the new length. */
 static size_t squeeze(char *to, const char *from, size_t length)
 {
+    const char *end = from + length;
     size_t count = 0;
-    for (size_t i = 0; i < length;) {
-        byte_vector bytes = load_vector(from + i);
-        size_t end = i + sizeof(bytes) < length ? i + sizeof(bytes) : length;
-        if (!vector_any((bytes == ' ') & (load_vector(from + i + 1) == ' '))) {
-            memcpy(to + count, &bytes, sizeof(bytes));
-            count += end - i;
-            i = end;
-        }
-        for (; i < end; i++) {
-            bool kept = (from[i] != ' ') | (from[i + 1] != ' ');
-            to[count] = from[i];
-            count += kept;
-        }
+    while (from < end) {
+        const char *run = strstr(from, "  ");
+        size_t kept = (size_t)((run ? run + 1 : end) - from);
+        memmove(to + count, from, kept);
+        count += kept;
+        from = skip_blanks(from + kept);
     }
     to[count] = '\0';
     return count;

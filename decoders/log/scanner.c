@@ -231,29 +231,23 @@ static bool follow_chain(const struct scan *scan, size_t at, int length)
     return false;
 }
 
-struct place {
-    size_t start;
-    int length;
-};
-
-/* Where the piece would be, by the first of the ways of the gram at `at`. */
-static inline struct place piece_place(size_t at, unsigned ways)
+/* A bit for each way in which the gram may be part of a piece. The lookups do not wait for each other. */
+static inline unsigned ways_to_pieces(const struct scanner *scanner, const char *gram)
 {
-    size_t way = (size_t)__builtin_ctz(ways | 1 << SHORT_WAY);
-    return (struct place){at - way % STRIDE, way == SHORT_WAY ? GRAM : WINDOW};
+    unsigned ways = may_be_piece(scanner, gram, GRAM) << SHORT_WAY;
+#pragma GCC unroll 4
+    for (int way = 0; way < STRIDE; way++)
+        ways |= may_be_piece(scanner, gram - way, WINDOW) << way;
+    return ways;
 }
 
-/* Drops most offsets from `base` that have no piece. Nothing branches, so that the cache's misses overlap. */
-static size_t filter_pieces(const struct scan *scan, size_t base, uint32_t *offsets, size_t count)
+/* A bit for each of up to 64 offsets that may have a piece. No branch and no store, so that cache misses overlap. */
+static uint64_t filter_pieces(const struct scan *scan, size_t base, const uint32_t *offsets, size_t count)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t at = base + offsets[i];
-        unsigned ways = gram_filter_ways(&scan->scanner->grams, scan->text + at);
-        struct place first = piece_place(at, ways);
-        bool has_others = ways & (ways - 1);
-        offsets[kept] = offsets[i];
-        kept += may_be_piece(scan->scanner, scan->text + first.start, first.length) | has_others;
+    uint64_t kept = 0;
+    while (count--) {
+        const char *gram = scan->text + base + offsets[count];
+        kept = 2 * kept + ((ways_to_pieces(scan->scanner, gram) & gram_filter_ways(&scan->scanner->grams, gram)) != 0);
     }
     return kept;
 }
@@ -261,10 +255,11 @@ static size_t filter_pieces(const struct scan *scan, size_t base, uint32_t *offs
 /* Returns whether the scan is to stop here. */
 static bool follow_ways(const struct scan *scan, size_t at)
 {
-    for (unsigned ways = gram_filter_ways(&scan->scanner->grams, scan->text + at); ways; ways &= ways - 1) {
-        struct place place = piece_place(at, ways);
-        if (may_be_piece(scan->scanner, scan->text + place.start, place.length) &&
-            follow_chain(scan, place.start, place.length))
+    const char *gram = scan->text + at;
+    unsigned ways = ways_to_pieces(scan->scanner, gram) & gram_filter_ways(&scan->scanner->grams, gram);
+    for (; ways; ways &= ways - 1) {
+        size_t way = (size_t)__builtin_ctz(ways);
+        if (follow_chain(scan, at - way % STRIDE, way == SHORT_WAY ? GRAM : WINDOW))
             return true;
     }
     return false;
@@ -282,10 +277,14 @@ static size_t run_scan(const struct scan *scan)
         size_t left = (scan->length - base + STRIDE - 1) / STRIDE;
         size_t count =
             gram_filter_run(&scanner->grams, scan->text + base, left < GRAM_BATCH ? left : GRAM_BATCH, offsets);
-        count = filter_pieces(scan, base, offsets, count);
-        for (size_t i = 0; i < count; i++)
-            if (follow_ways(scan, base + offsets[i]))
-                return base + offsets[i] + 1;
+        for (size_t first = 0; first < count; first += 64) {
+            uint64_t kept = filter_pieces(scan, base, offsets + first, count - first < 64 ? count - first : 64);
+            for (; kept; kept &= kept - 1) {
+                size_t at = base + offsets[first + (size_t)__builtin_ctzll(kept)];
+                if (follow_ways(scan, at))
+                    return at + 1;
+            }
+        }
     }
     return scan->length;
 }

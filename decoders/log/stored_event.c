@@ -19,11 +19,12 @@ void stored_event_set(struct stored_event *stored, const struct event *event, co
     size_t total = 0;
     stored->event = *event;
     for (size_t i = 0; i < fields->count; i++) {
-        places[count] = (const char **)((char *)&stored->event + fields->offsets[i]);
-        count += *places[count] != NULL;
+        const char *text = *(const char *const *)((const char *)event + fields->offsets[i]);
+        if (text) {
+            places[count] = (const char **)((char *)&stored->event + fields->offsets[i]);
+            total += sizes[count++] = strlen(text) + 1;
+        }
     }
-    for (size_t i = 0; i < count; i++)
-        total += sizes[i] = strlen(*places[i]) + 1;
     if (total > stored->capacity) {
         free(stored->strings);
         stored->capacity = total + total / 4;

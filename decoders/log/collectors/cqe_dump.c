@@ -4,7 +4,6 @@
  * to be the last by its own structure. That row holds every field that matters.
  */
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -353,8 +352,10 @@ static bool take_wrapped_row(struct collection *collection, const struct log_lin
 
     if (!state->carry[0])
         return false;
-    snprintf(joined, sizeof joined, "%s %.*s", state->carry, CARRY_SIZE - 1, line->message);
-    return take_rows(collection, line->origin, joined, strlen(joined), false) > 0;
+    char *end = stpcpy(joined, state->carry);
+    *end++ = ' ';
+    end = mempcpy(end, line->message, strnlen(line->message, CARRY_SIZE - 1));
+    return take_rows(collection, line->origin, joined, (size_t)(end - joined), false) > 0;
 }
 
 /* A quick test: a row ends its line or, where text follows it, has zeros. A PCIe packet's header is no row. */
@@ -377,8 +378,10 @@ static bool on_line(struct collection *collection, const struct log_line *line)
     }
     bool taken =
         take_rows(collection, line->origin, line->text, length, false) > 0 || take_wrapped_row(collection, line);
-    snprintf(state->carry, sizeof state->carry, "%s",
-             taken ? "" : line->text + (length < CARRY_SIZE ? 0 : length - CARRY_SIZE + 1));
+    size_t carried = length < CARRY_SIZE ? length : CARRY_SIZE - 1;
+    if (taken)
+        carried = 0;
+    memcpy(state->carry, line->text + length - carried, carried + 1);
     close_if_idle(collection);
     return taken && awaited;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "decoders/log/ascii.h"
 
 enum { LONGEST_TEXT = 16384, LONGEST_DETAIL = 512 };
 
@@ -70,9 +71,12 @@ uint64_t message_identity(const struct log_line *line)
 {
     enum { TELLING_LENGTH = 128 };
     uint64_t hash = (uint64_t)line->origin->line.value;
+    size_t length = strnlen(line->text, TELLING_LENGTH);
 
-    for (size_t i = 0; i < TELLING_LENGTH && line->text[i]; i++)
-        hash = hash * 131 + (unsigned char)line->text[i];
+    for (size_t i = 0; i < length; i += sizeof hash) {
+        hash = (hash ^ load_characters(line->text + i, length - i < sizeof hash ? length - i : sizeof hash)) * 131;
+        hash ^= hash >> 32;
+    }
     return hash << 1 | 1;
 }
 
