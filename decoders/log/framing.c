@@ -52,8 +52,8 @@ const char *frame_skip_label(const char *text)
 
 static bool is_level_word(const char *start, const char *end)
 {
-    static const char *const words[] = {"error", "warning", "warn",   "info",   "debug", "fatal", "note",
-                                        "log",   "dmesg",   "stdout", "stderr", "login", "mmfs",  "message"};
+    static const char *const words[] = {"error", "warning", "warn",   "info",  "debug", "fatal",   "note",  "log",
+                                        "dmesg", "stdout",  "stderr", "login", "mmfs",  "message", "ibwarn"};
     for (size_t i = 0; i < ARRAY_SIZE(words); i++)
         if (strlen(words[i]) == (size_t)(end - start) && strncasecmp(words[i], start, (size_t)(end - start)) == 0)
             return true;

@@ -28,6 +28,10 @@ def transport(ulp, **more):
 
 
 KNOWN_PROGRAMS = [
+    (UCX.replace("ib_md.c", "ib_mlx5dv_md.c") + "failed to modify dummy QP 0x7 to INIT on mlx5_0:1: Invalid argument",
+     call("ibv_modify_qp", 22, device="mlx5_0")),
+    ("n1:rank0.a.out: Unable to alloc send buffer MR on mlx5_0: Cannot allocate memory", call("ibv_reg_mr", 12)),
+    ("Bad WQE status when trying to send UD connection parameters in RDMA CM:\n Status: 12 ; ID: 0.", completion(12)),
     ("n1:5bc3: dapl_cma_active: CM ADDR ERROR: -> DST x.x.x.x retry (15)..", cm_event("ADDR_ERROR")),
     ("n1:5bc3:  reg_mr Cannot allocate memory", call("ibv_reg_mr", 12)),
     (NCCL + "NET/IB : Got completion with error 12, opcode 1, len 7, vendor err 129",
@@ -192,6 +196,12 @@ KNOWN_PROGRAMS = [
 
 # Shapes from brpc, ps-lite, Gloo, GlusterFS, 3FS, mscclpp, accelio, Mercury, fio and the like, which have no rules.
 OTHER_PROGRAMS = [
+    ("Error: WorkCompletionError { status: RetryExcErr, vendor_err: 129 }", completion(12, 0x81)),
+    ("Error: wc 4: RnrRetryExc", completion(13)),
+    ("RDMA read failed with status 12", completion(12)),
+    (GLOG + "store.cpp:80] Notification completion failed: 10, qp_num=7", completion(10)),
+    ("Failed to create CQ (ibv_create_cq_ex): Invalid argument", call("ibv_create_cq", 22)),
+    ("ibv_post_recv (refill): Cannot allocate memory", call("ibv_post_recv", 12)),
     ("Failed status: remote access error", completion(10)),
     ("send completion failed, status 12", completion(12)),
     ("poll_cq: wc error 12", completion(12)),
@@ -271,6 +281,9 @@ OTHER_PROGRAMS = [
 ]
 
 NO_REPORTS = [
+    "2025-01-01 10:00:00 ERROR chat completion failed: 4 retries",
+    "2025-01-01 10:00:00 ERROR bot: failed to register merged MR",
+    "2025-01-01 10:00:00 INFO RDMA read failed count: 0, status 1",
     "[  100.000001] wlan0: send completion failed, status 2",
     "count.sh: wc failed with status 1",
     "I keep getting IBV_WC_RETRY_EXC_ERR when the job runs on more than two nodes.",
@@ -374,6 +387,12 @@ def test_mention_is_no_event(rdmadiag, line):
 def test_run_without_rdma_failure_has_events_but_no_incident(rdmadiag, name):
     assert rdmadiag.events(HEALTHY_RUNS[name])
     assert rdmadiag.incidents(HEALTHY_RUNS[name]) == []
+
+
+def test_the_prefix_of_the_fabric_tools_is_no_host_or_rank(rdmadiag):
+    (event,) = rdmadiag.events("ibwarn: [1234] mad_rpc: _do_madrpc failed; dport (Lid 7)\n")
+    assert event["peer"] == "lid:7"
+    assert not {"host", "rank"} & event.keys()
 
 
 def test_awaited_cm_event_did_not_happen(rdmadiag):

@@ -25,6 +25,12 @@ static const struct log_rule rules[] = {
      .kind = EVENT_CALL_FAILURE,
      .sample = "beegfs: mount(77): __IBVSocket_createCommContext:900: couldn't create QP. ErrCode: -12",
      .near_miss = "beegfs: mount(77): __IBVSocket_createCommContext:900: created QP"},
+    {.id = "beegfs.server-call-failed",
+     .template = "IBVSocket.cpp:{:any}Couldn't create {|QP{call=rdma_create_qp}|{|recv|send} CQ{call=ibv_create_cq}}.",
+     .kind = EVENT_CALL_FAILURE,
+     .fix_up = add_call_details,
+     .sample = "ConnAccept [IBVSocket.cpp:900] >> Couldn't create QP. sysErr: Cannot allocate memory",
+     .near_miss = "ConnAccept [IBVSocket.cpp:900] >> Created QP."},
     {.id = "beegfs.setup-failed",
      .template =
          "IBVSocket{:any}{|creation of CommContext failed|couldn't create|Connection "

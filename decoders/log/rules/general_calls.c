@@ -15,6 +15,9 @@
     "rdma_getaddrinfo|rdma_join_multicast|rdma_set_option|rdma_migrate_id|rdma_init_qp_attr|rdma_destroy_id|" \
     "rdma_reg_msgs|rdma_reg_read|rdma_reg_write|rdma_post_send|rdma_post_recv|rdma_post_read|rdma_post_write|" \
     "rdma_get_send_comp|rdma_get_recv_comp}}"
+#define SHORT_NAME \
+    "{|reg_mr{call=ibv_reg_mr}|alloc_pd{call=ibv_alloc_pd}|create_qp{call=ibv_create_qp}|" \
+    "modify_qp{call=ibv_modify_qp}}"
 #define FAILED_TO \
     "{|failed to|fail to|failure to|unable to|couldn't|could not|cannot|can't|can not|error|failure|failed}"
 #define ARTICLE "{?a |an |the |new }{?RDMA |IB |ibv |ib |verbs }"
@@ -33,7 +36,7 @@ static bool failure_follows(const struct rule_match *match)
 
     /* perror() leaves only a colon between the name and the errno. */
     if (match->event.error_number.known &&
-        follows_directly(match, "{?({:any})}{? -1}{? }{|: |- |, |returned |ret |rc }{:errno}"))
+        follows_directly(match, "{?{? }({:any})}{? -1}{? }{|: |- |, |returned |ret |rc }{:errno}"))
         return true;
     if (follows_directly(match, "{?({:any})}{?:|,} {?{:name} }{?{:name} }{|failed|returned NULL|returned -|"
                                 "{|failure|error|errno|err|fail}{? }{|:|=|,|!|({:d}|{:d}|{$}}}"))
@@ -96,12 +99,30 @@ static bool judge_named_call(struct rule_match *match)
     return failure_precedes(match) || (failure_follows(match) && !follows_plain_word(match));
 }
 
+/* A file's name, such as ib_mlx5dv_md.c, or a call's in brackets is not taken, and must not hide the words. */
+static bool names_failed_call(const struct log_line *line)
+{
+    struct rule_match found;
+
+    for (const char *from = line->text; log_line_match(line, from, "{|" VERBS_CALL "|" CM_CALL "}", &found);
+         from = found.end)
+        if (islower((unsigned char)*found.start) && judge_named_call(&found))
+            return true;
+    return false;
+}
+
 static bool judge_described_call(struct rule_match *match)
 {
     /* The kernel's drivers use the same words for their own queues. */
     if (is_from_kernel(match->line))
         return false;
-    return !line_has(match->line, VERBS_CALL) && !line_has(match->line, CM_CALL) && take_call(match);
+    return !names_failed_call(match->line) && take_call(match);
+}
+
+static bool judge_short_name(struct rule_match *match)
+{
+    /* In capitals, these are the names of firmware commands. */
+    return !ends_other_name(match) && islower((unsigned char)match->start[1]) && judge_described_call(match);
 }
 
 /* For words that NVMe, io_uring and others use too. */
@@ -134,6 +155,13 @@ static const struct log_rule rules[] = {
      .fix_up = judge_named_call,
      .sample = "rdma_resolve_addr: No such device",
      .near_miss = "rdma_resolve_addr - rdma_resolve_route successful"},
+    {.id = "general.short-name",
+     .template = "{|" SHORT_NAME "{?()} {|failed|error}|failed {?to }" SHORT_NAME "}",
+     .kind = EVENT_CALL_FAILURE,
+     .fallback = true,
+     .fix_up = judge_short_name,
+     .sample = "recv_buf reg_mr failed",
+     .near_miss = "recv_buf reg_mr done"},
     {.id = "general.modify-qp",
      .template = FAILED_TO " {|modify|modifying|modifing} {?the }{?{:name} }{?{:name} }{|QP|DCT|queue pair}",
      .kind = EVENT_CALL_FAILURE,
@@ -146,7 +174,7 @@ static const struct log_rule rules[] = {
      .template = "{|" FAILED_TO " {:name} " WORDS
                  "{|QP to RTR|QP to RTS|QP to INIT|QP to ERR|QP to RESET|state to RTR|state to RTS|to RTR state|to RTS "
                  "state}|QP {|RESET->INIT|INIT->RTR|RTR->RTS} failed|modify " WORDS
-                 "{|QP failed|to RTR failed|to RTS failed|to INIT failed}}",
+                 "{|QP failed|to RTR failed|to RTS failed|to INIT failed|to state {:d} failed}}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_modify_qp",
      .fallback = true,
@@ -197,7 +225,7 @@ static const struct log_rule rules[] = {
      .near_miss = "Couldn't create channel"},
     {.id = "general.alloc-pd",
      .template = "{|" FAILED_TO " {|allocate|allocating|alloc} " ARTICLE
-                 "{?infiniband }{|PD|protection domain}|alloc PD failed|PD allocation fail{|ed|ure}}",
+                 "{?infiniband |base }{|PD|protection domain}|alloc PD failed|PD allocation fail{|ed|ure}}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_alloc_pd",
      .fallback = true,
@@ -205,8 +233,9 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't allocate PD",
      .near_miss = "Couldn't allocate PDU"},
     {.id = "general.reg-mr",
-     .template = "{|" FAILED_TO " {|register|registering|allocate|reg} " ARTICLE "MR|reg{?ister} " WORDS
-                 "{|MR failed|MR for " WORDS "failed}}",
+     .template = "{|" FAILED_TO " {|register|registering|allocate|reg} " ARTICLE "MR|{|" FAILED_TO "|unable} "
+                 "{|register|alloc} {|{:name} buffer|{:name}_{:name}} MR|reg{?ister} " WORDS "{|MR failed|MR for " WORDS
+                 "failed}|MR registration failed}",
      .kind = EVENT_CALL_FAILURE,
      .fields = "call=ibv_reg_mr",
      .fallback = true,
@@ -214,7 +243,8 @@ static const struct log_rule rules[] = {
      .sample = "Couldn't allocate MR with error=14",
      .near_miss = "Couldn't allocate MRU list"},
     {.id = "general.register-memory",
-     .template = "{|" FAILED_TO " {|register|registering} " ARTICLE "memory{? region{?s}}|" FAILED_TO " create " ARTICLE
+     .template = "{|" FAILED_TO " {|register|registering} " ARTICLE "{|memory{? region{?s}}|" WORDS
+                 "memory region}|" FAILED_TO " create " ARTICLE
                  "MR|memory registration failed|mem registration failed|failed to allocate memory region|failed to do "
                  "rdma memory registration}",
      .kind = EVENT_CALL_FAILURE,

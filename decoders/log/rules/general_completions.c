@@ -16,6 +16,14 @@
 /* Other software says these too. */
 #define COMMON_TEXT \
     "{0:={|remote access error|remote operation error|local access error|bad response error|response timeout error}}"
+/* Rust's bindings name the statuses in their own way. Other software could too, so they need a context. */
+#define RUST_NAME \
+    "{|{|LocLenErr|LocalLengthError}{wc_status=1}|{|LocQpOpErr|LocalQueuePairOperationError}{wc_status=2}|" \
+    "{|LocProtErr|LocalProtectionError}{wc_status=4}|{|WrFlushErr|WorkRequestFlushedError}{wc_status=5}|" \
+    "{|MwBindErr|MemoryWindowBindError}{wc_status=6}|{|RemInvReqErr|RemoteInvalidRequestError}{wc_status=9}|" \
+    "{|RemAccessErr|RemoteAccessError}{wc_status=10}|{|RemOpErr|RemoteOperationError}{wc_status=11}|" \
+    "{|RetryExc{?Err}|RetryCounterExceededError}{wc_status=12}|" \
+    "{|RnrRetryExc{?Err}|ResponderNotReadyRetryCounterExceededError}{wc_status=13}}"
 #define WC_WORD "wc{| |.|_|-|[|:|)}|wr_id|work completion|work request"
 #define VENDOR_LABEL "{|vendor_err|vendor err|vend_err|vendor code|vendor syndrome|vendor_syndrome|vendorErr}"
 #define MLX_VENDOR_LABEL "{|vendor_err_synd|vendor_synd|vendor synd}{?rome}"
@@ -86,6 +94,13 @@ static bool judge_common_text(struct rule_match *match)
             has_own_number(match));
 }
 
+static bool judge_rust_name(struct rule_match *match)
+{
+    return !is_compared(match) && !is_list_entry(match) && line_has(match->line, "{|fail|panicked|error:|status:}") &&
+           line_has(match->line, "{|" RDMA_WORD "|" WC_WORD "|WCError|WorkCompletion|vendor_err}") &&
+           take_status(match, code_find(&wc_statuses, match->event.wc_status.value));
+}
+
 static bool spells_status(const struct log_line *line)
 {
     return names_failed_status(line) || line_has(line, DISTINCT_TEXT) || line_has(line, COMMON_TEXT);
@@ -97,7 +112,7 @@ static const struct code *labelled_status(const struct log_line *line)
         "{|wc_status|wc status|wc.status|wc->status|wcstatus|].status|cqe status|completion status}" IS "{0:i}",
         "status{? code| number}" IS "{0:i}",
         "status" IS "{0:status}",
-        "{|with error|completion error|wc error|error code|status error}" IS "{0:i}",
+        "{|with error|completion error|wc error|error code|status error|completion failed|CQ state error}" IS "{0:i}",
     };
     struct rule_match found;
 
@@ -125,9 +140,8 @@ static bool judge_completion_words(struct rule_match *match)
     return judge_numbers(match) && !line_has(match->line, VENDOR_LABEL) &&
            line_has(match->line,
                     "{|fail|err|bad |unexpected|wc{:any}status|snd status|rcv status|with status 0x|wr_id}") &&
-           (line_has(match->line,
-                     "{|" RDMA_WORD "|" WC_WORD
-                     "|snd status|rcv status|completion {?was found in CQ }with status 0x|comp.opcode|comp.status}") ||
+           (line_has(match->line, "{|" RDMA_WORD "|" WC_WORD "|CQ state error|snd status|rcv status|completion {?was "
+                                  "found in CQ }with status 0x|comp.opcode|comp.status}") ||
             (!is_from_kernel(match->line) && line_has(match->line, "{|send|recv|receive} completion")));
 }
 
@@ -182,6 +196,15 @@ static const struct log_rule rules[] = {
      .fix_up = judge_common_text,
      .sample = "rdma write failed: remote access error",
      .near_miss = "vpn: remote access error 691"},
+    {.id = "general.rust-status",
+     .template = RUST_NAME,
+     .kind = EVENT_COMPLETION,
+     .fallback = true,
+     .exact_case = true,
+     .fix_up = judge_rust_name,
+     .source = "RDMA-Rust/sideway src/ibverbs/completion.rs; datenlord/async-rdma src/completion_queue.rs",
+     .sample = "thread 'main' panicked at src/lib.rs:211:9: work completion failed: RemoteAccessError",
+     .near_miss = "vpn: dial failed: RemoteAccessError"},
     {.id = "general.status-and-vendor-code",
      .template = VENDOR_LABEL "{:rest}",
      .kind = EVENT_COMPLETION,
@@ -201,7 +224,8 @@ static const struct log_rule rules[] = {
      .template = "{|wc_status|wc status|wc.status|wc->status|].status|wc[{:d}] status|wc error|error wc|for "
                  "wr_id|snd "
                  "status|rcv status|ibv_poll_cq|completion|completed with|cqe error|cqe status|cqe with error|cq "
-                 "error|work request|wc with status|comp.status}{:rest}",
+                 "error|work request|wc with status|comp.status|CQ state error|RDMA {|read|write|send|recv} "
+                 "failed{?,}{? with} status}{:rest}",
      .kind = EVENT_COMPLETION,
      .fallback = true,
      .fix_up = judge_completion_words,

@@ -60,6 +60,12 @@ static const struct log_rule rules[] = {
      .kind = EVENT_COMPLETION,
      .sample = "Poll send CQ error status=12 qp 0 credit=64 scredit=1",
      .near_miss = "Poll send CQ failed ne=-1"},
+    {.id = "perftest.setup-completion",
+     .template = "{|Bad wc status {?when trying to create AH }-- {wc_status:d} --|Bad WQE status when trying to "
+                 "{:any}Status: {wc_status:d}}",
+     .kind = EVENT_COMPLETION,
+     .sample = "Bad wc status -- 12 -- 0",
+     .near_miss = "Bad wc status -- unknown"},
     {.id = "perftest.poll-failed",
      .template = "poll {?Receive |on Send |send }CQ failed {?ne=}-{:d}",
      .kind = EVENT_CALL_FAILURE,
