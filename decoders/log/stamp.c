@@ -196,15 +196,20 @@ static double seconds_in(int year, const struct stamp *stamp)
     return wall_time_from_civil(year, stamp->month, stamp->day, stamp->seconds).seconds;
 }
 
+static bool has_day(int year, const struct stamp *stamp)
+{
+    return stamp->month != 2 || stamp->day != 29 || (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+}
+
 static int first_year(const struct year_guess *guess, const struct stamp *stamp)
 {
     int latest = 1971 + (int)(guess->reference / (365.2425 * day_seconds));
     /* Another file of the same days must not end up a year apart. */
     for (int year = latest; guess->last && year > latest - 3; year--)
-        if (fabs(seconds_in(year, stamp) - guess->last) < 31 * day_seconds)
+        if (has_day(year, stamp) && fabs(seconds_in(year, stamp) - guess->last) < 31 * day_seconds)
             return year;
     /* The margin is for time zones. */
-    while (seconds_in(latest, stamp) > guess->reference + 2 * day_seconds)
+    while (!has_day(latest, stamp) || seconds_in(latest, stamp) > guess->reference + 2 * day_seconds)
         latest--;
     return latest;
 }

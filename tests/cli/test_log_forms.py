@@ -245,6 +245,13 @@ def test_a_missing_year_is_the_latest_before_the_file_was_written(rdmadiag, tmp_
     assert [event["time"] for event in rdmadiag.events("", path)] == ["2020-12-31T23:59:58", "2021-01-01T23:59:58"]
 
 
+def test_february_29_without_a_year_is_in_a_leap_year(rdmadiag, tmp_path):
+    path = tmp_path / "messages"
+    path.write_text(f"Feb 29 12:00:00 node01 kernel: {MESSAGES[0]}\n")
+    os.utime(path, (0, datetime.datetime(2022, 6, 1).timestamp()))
+    assert [event["time"] for event in rdmadiag.events("", path)] == ["2020-02-29T12:00:00"]
+
+
 @pytest.mark.parametrize("prefix", ["", "node09: ", " 3: "])
 def test_events_are_read_back_unchanged(rdmadiag, prefix):
     source = log("Feb  6 09:20:13 node01 kernel: [ 4878.273016] ")
