@@ -80,16 +80,23 @@ bool physical_read_page(struct physical *physical, uint64_t address, uint8_t pag
  */
 static char *search_vmcoreinfo(struct physical *physical)
 {
+    enum { MOST_DAMAGED_PAGES = 1000 }; /* a damaged header can claim billions */
     kdump_attr_t pages;
     kdump_num_t page_size;
     if (kdump_get_attr(physical->library, KDUMP_ATTR_FILE_PAGEMAP, &pages) != KDUMP_OK ||
         kdump_get_number_attr(physical->library, KDUMP_ATTR_PAGE_SIZE, &page_size) != KDUMP_OK)
         return NULL;
+    unsigned damaged = 0;
     for (kdump_addr_t page = 0; kdump_bmp_find_set(pages.val.bitmap, &page) == KDUMP_OK; page++) {
         char text[SMALLEST_PAGE + 1] = "";
         struct error unreadable;
-        if (interrupt_pending() || !physical_read_page(physical, page * page_size, (uint8_t *)text, &unreadable))
+        if (interrupt_pending())
             return NULL;
+        if (!physical_read_page(physical, page * page_size, (uint8_t *)text, &unreadable)) {
+            if (++damaged > MOST_DAMAGED_PAGES)
+                return NULL;
+            continue;
+        }
         if (text_starts(text, "OSRELEASE=") && text_contains(text, "\nSYMBOL(_stext)="))
             return xstrdup(text);
     }
