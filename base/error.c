@@ -61,20 +61,15 @@ void error_prefix(struct error *error, const char *format, ...)
     append(error, cause.message);
 }
 
-const char *error_kind_name(enum error_kind kind)
-{
-    static const char *const names[] = {
-        [ERROR_NONE] = "none",
-        [ERROR_USAGE] = "usage",
-        [ERROR_ABSENT] = "absent",
-        [ERROR_DENIED] = "denied",
-        [ERROR_UNSUPPORTED] = "unsupported",
-        [ERROR_TRUNCATED] = "truncated",
-        [ERROR_CORRUPT] = "corrupt",
-        [ERROR_EXCLUDED] = "excluded",
-        [ERROR_LIMIT] = "limit",
-        [ERROR_INTERRUPTED] = "interrupted",
-        [ERROR_SYSTEM] = "system",
-    };
-    return names[kind];
-}
+const char *const error_kind_names[ERROR_SYSTEM + 1] = {
+    [ERROR_USAGE] = "usage",
+    [ERROR_ABSENT] = "absent",
+    [ERROR_DENIED] = "denied",
+    [ERROR_UNSUPPORTED] = "unsupported",
+    [ERROR_TRUNCATED] = "truncated",
+    [ERROR_CORRUPT] = "corrupt",
+    [ERROR_EXCLUDED] = "excluded",
+    [ERROR_LIMIT] = "limit",
+    [ERROR_INTERRUPTED] = "interrupted",
+    [ERROR_SYSTEM] = "system",
+};

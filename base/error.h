@@ -35,4 +35,5 @@ void error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3
 #define FAIL_ERRNO(...) (error_set_errno(__VA_ARGS__), false)
 #define FAIL_WITHIN(...) (error_prefix(__VA_ARGS__), false)
 
-const char *error_kind_name(enum error_kind kind);
+/* ERROR_NONE has no name. */
+extern const char *const error_kind_names[ERROR_SYSTEM + 1];

@@ -38,7 +38,7 @@ void gaps_add(struct gaps *gaps, const struct error *cause, const char *remedy)
     /* Damage repeats with another address each time; a missing member or file is its own news. */
     bool distinct = remedy || cause->kind == ERROR_UNSUPPORTED || cause->kind == ERROR_ABSENT;
     AUTO_FREE char *key = xasprintf("%s\n%s\n%s", text_or(gaps->section, ""), text_or(gaps->subject, ""),
-                                    distinct ? cause->message : error_kind_name(cause->kind));
+                                    distinct ? cause->message : text_or(error_kind_names[cause->kind], ""));
     void **reported = map_slot(&gaps->reported, key);
     if (!*reported)
         state_add_gap(gaps->state, gaps->section, gaps->subject, cause, text_or(remedy, usual_remedy(cause->kind)));

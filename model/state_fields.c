@@ -1,23 +1,10 @@
 /* The members of each of the state's records. */
 #include "model/state.h"
 
-static const char *const error_kinds[] = {
-    [ERROR_USAGE] = "usage",
-    [ERROR_ABSENT] = "absent",
-    [ERROR_DENIED] = "denied",
-    [ERROR_UNSUPPORTED] = "unsupported",
-    [ERROR_TRUNCATED] = "truncated",
-    [ERROR_CORRUPT] = "corrupt",
-    [ERROR_EXCLUDED] = "excluded",
-    [ERROR_LIMIT] = "limit",
-    [ERROR_INTERRUPTED] = "interrupted",
-    [ERROR_SYSTEM] = "system",
-};
-
 #define ERROR_KIND_FIELD(record, member) \
     { \
-        .key = #member, .type = FIELD_ENUM, .offset = offsetof(record, member), .names = error_kinds, \
-        .name_count = ARRAY_SIZE(error_kinds) \
+        .key = #member, .type = FIELD_ENUM, .offset = offsetof(record, member), .names = error_kind_names, \
+        .name_count = ARRAY_SIZE(error_kind_names) \
     }
 
 static const struct field device_fields[] = {
