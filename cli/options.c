@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -65,9 +66,12 @@ bool options_parse(struct invocation *call, size_t word_count, char **words, str
                         option->choices);
         *ARRAY_PUSH(&call->options) = (struct given_option){.option = option, .value = text_or(value, "")};
     }
-    if (call->operands.count && !call->command->operands && !option_given(call, "help"))
-        return FAIL(error, ERROR_USAGE, "unexpected argument '%s'", call->operands.items[0]);
-    return true;
+    if (!call->operands.count || call->command->operands || option_given(call, "help"))
+        return true;
+    const char *stray = call->operands.items[0];
+    if (access(stray, F_OK) == 0 && find_option(call->command, "--from", error))
+        return FAIL(error, ERROR_USAGE, "unexpected argument '%s'; to read that file, put --from before it", stray);
+    return FAIL(error, ERROR_USAGE, "unexpected argument '%s'", stray);
 }
 
 void options_deinit(struct invocation *call)

@@ -14,6 +14,11 @@ def test_a_file_in_place_of_a_command_points_to_log(rdmadiag, root):
     assert "rdmadiag log " in rdmadiag.run(root / "COPYING", status=2).stderr
 
 
+def test_a_file_after_a_command_that_reads_state_points_to_from(rdmadiag, root):
+    assert "--from" in rdmadiag.run("doctor", root / "COPYING", status=2).stderr
+    assert "--from" not in rdmadiag.run("doctor", "no-such-file", status=2).stderr
+
+
 def test_every_command_has_help(rdmadiag):
     for command in rdmadiag.json("help")["commands"]:
         assert f"Usage: rdmadiag {command['name']}" in rdmadiag.text(command["name"], "--help")
