@@ -11,6 +11,7 @@ enum { RECENT_SECONDS = 300, MOST_SIGNS_NAMED = 3 };
 void autopsy_init(struct autopsy *autopsy, const struct postmortem *postmortem, const struct site *site)
 {
     *autopsy = (struct autopsy){.postmortem = postmortem, .diagnosis = diagnosis_create(site)};
+    diagnosis_note_vmcore(autopsy->diagnosis);
 }
 
 void autopsy_deinit(struct autopsy *autopsy)

@@ -253,6 +253,8 @@ static void add_candidate_step(struct step_list *list, const struct ranking *ran
     enum step step = candidate->hypothesis ? candidate->hypothesis->steps[turn] : STEP_NONE;
     if (step == STEP_PEER_LOG && ranking->incident->peer_event) /* it has been read */
         return;
+    if (step == STEP_VMCORE && ranking->situation->from_vmcore)
+        return;
     if (step)
         add_step(list, step_for_incident(step, ranking->incident, ranking->arena));
     else if (!candidate->hypothesis && turn == 0)

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "diagnosis/significance.h"
 #include "vendor_tables/errnos.h"
 #include "vendor_tables/events.h"
 #include "vendor_tables/firmware.h"
@@ -63,6 +64,8 @@ static void describe_named_event(const struct event *event, struct strbuf *text)
         strbuf_printf(text, " (%s)", code->texts[0]);
     if (event->qpn.known)
         strbuf_printf(text, " on QP 0x%" PRIx64, (uint64_t)event->qpn.value);
+    if (event_is_qp_timeout(event) && event->meaning)
+        strbuf_printf(text, ": %s", event->meaning);
 }
 
 static void describe_command(const struct event *event, struct strbuf *text)

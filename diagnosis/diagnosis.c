@@ -10,6 +10,7 @@
 struct diagnosis {
     struct intake intake;
     const char *selected_adapter;
+    bool from_vmcore;
     struct arena arena;
     struct findings findings;
 };
@@ -55,6 +56,11 @@ void diagnosis_select_adapter(struct diagnosis *diagnosis, const char *name)
     diagnosis->selected_adapter = arena_strdup(&diagnosis->arena, name);
 }
 
+void diagnosis_note_vmcore(struct diagnosis *diagnosis)
+{
+    diagnosis->from_vmcore = true;
+}
+
 /* Those with a calendar time come first, by it; the rest stay in the order of their logs. */
 static int by_time(const void *left, const void *right)
 {
@@ -83,14 +89,15 @@ static bool concerns_adapter(const struct situation *situation, const char *name
     return named;
 }
 
-static void conclude_all(struct diagnosis *diagnosis, const struct situations *situations)
+static void conclude_all(struct diagnosis *diagnosis, struct situations *situations)
 {
     const struct intake *intake = &diagnosis->intake;
     struct findings *findings = &diagnosis->findings;
     struct incident *incidents = arena_alloc(&diagnosis->arena, situations->all.count * sizeof(*incidents));
     AUTO_FREE bool *host_failed = xcalloc(intake->hosts.all.count, sizeof(bool));
     for (size_t i = 0; i < situations->all.count; i++) {
-        const struct situation *situation = &situations->all.items[i];
+        struct situation *situation = &situations->all.items[i];
+        situation->from_vmcore = diagnosis->from_vmcore;
         if (diagnosis->selected_adapter && !concerns_adapter(situation, diagnosis->selected_adapter))
             continue;
         incidents[findings->incident_count++] = conclude(situation, &intake->hosts, intake->site, &diagnosis->arena);

@@ -19,6 +19,8 @@ struct event_sink diagnosis_sink(struct diagnosis *diagnosis);
 void diagnosis_name_address(struct diagnosis *diagnosis, const char *address, const char *names);
 /* Keeps only the incidents on an adapter, given by any of its names. */
 void diagnosis_select_adapter(struct diagnosis *diagnosis, const char *name);
+/* Says that the log came out of a vmcore, so that no next step is to go and read one. */
+void diagnosis_note_vmcore(struct diagnosis *diagnosis);
 
 /* Call once, after the last event. */
 const struct findings *diagnosis_finish(struct diagnosis *diagnosis);

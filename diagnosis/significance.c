@@ -146,3 +146,8 @@ bool event_is_disconnect(const struct event *event)
         return text_in_words(event->event, "DISCONNECTED TIMEWAIT_EXIT");
     return event->symptom == SYMPTOM_DISCONNECTED && event->kind != EVENT_COMPLETION;
 }
+
+bool event_is_qp_timeout(const struct event *event)
+{
+    return event->symptom == SYMPTOM_TIMEOUT && text_equal(event->event, "QP_FATAL");
+}

@@ -26,3 +26,5 @@ enum layer event_layer(const struct event *event);
 bool event_is_link_down(const struct event *event);
 /* An orderly close, which healthy connections end with too. */
 bool event_is_disconnect(const struct event *event);
+/* QP_FATAL stands for any error of a QP, so a driver that names a timeout with it has said more. */
+bool event_is_qp_timeout(const struct event *event);

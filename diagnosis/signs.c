@@ -32,6 +32,8 @@ static bool has_any_mark(const struct pattern *pattern, const struct event *even
     /* A completion's status says more than the symptom that its rule gives to all statuses. */
     if (has_status ? pattern->statuses >> event->wc_status.value & 1 : pattern->symptoms >> event->symptom & 1)
         return true;
+    if (event_is_qp_timeout(event))
+        return false;
     return pattern->kinds >> event->kind & 1 || text_in_words(event->event, pattern->events) ||
            contains_any(event->call, pattern->calls) || (pattern->link_down && event_is_link_down(event));
 }

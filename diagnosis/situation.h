@@ -18,6 +18,7 @@ struct situation {
     struct sighting *sightings;
     size_t sighting_count;
     uint64_t unlisted;
+    bool from_vmcore;
 
     const char *peer;
     const char *peer_name;

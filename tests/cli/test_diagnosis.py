@@ -30,6 +30,14 @@ def test_status_12_alone_settles_nothing(rdmadiag):
     assert any("192.0.2.9" in step.get("command", "") for step in incident["next_steps"])
 
 
+def test_a_fatal_qp_event_that_names_a_timeout_is_blamed_on_the_path(rdmadiag):
+    line = "ice 0000:4b:00.0 irdma0: abnormal ae_id = 0x50a bool qp=1 qp_id = 4"
+    incident = only(rdmadiag.incidents(dmesg((100, line))))
+    assert incident["causes"][0]["class"] in ("fabric", "peer")
+    assert "software" not in {cause["class"] for cause in incident["causes"]}
+    assert "retries are used up" in incident["summary"]
+
+
 def test_a_crash_after_the_error_is_not_its_cause(rdmadiag):
     incident = only(rdmadiag.incidents(syslog((0, LOST_PEER), (1, SEGFAULT))))
     assert incident["causes"][0]["confidence"] == "possible"

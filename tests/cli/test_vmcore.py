@@ -58,6 +58,12 @@ def test_log_is_read_in_order_even_after_wrapping(rdmadiag, save, add_log, count
     assert done.stdout.count("\n") >= min(count, 200)
 
 
+def test_only_a_log_is_told_to_go_and_read_the_vmcore(rdmadiag, save):
+    path = save(dump_of_log(BOOT + oops("ib_drain_qp+0xe/0x20 [ib_core]")))
+    assert "rdmadiag vmcore /var" in rdmadiag.text("log", stdin=rdmadiag.text("vmcore", path, "--dmesg"))
+    assert "rdmadiag vmcore /var" not in rdmadiag.text("vmcore", path)
+
+
 def test_crash_in_rdma_code(rdmadiag, save):
     log = BOOT + oops("ib_drain_qp+0xe/0x20 [ib_core]", "nvme_rdma_stop_queue+0x3f/0x60 [nvme_rdma]",
                       "kthread+0x1/0x40")
