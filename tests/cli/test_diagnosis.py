@@ -38,6 +38,15 @@ def test_a_fatal_qp_event_that_names_a_timeout_is_blamed_on_the_path(rdmadiag):
     assert "retries are used up" in incident["summary"]
 
 
+@pytest.mark.parametrize("line, expected", [
+    ("mlx5_core 0000:82:00.0: ALLOC_UAR(0x802) op_mod(0x0) failed, status limits exceeded(0x8)", "resources"),
+    ("mlx5_core 0000:82:00.0: DESTROY_CQ(0x401) op_mod(0x0) failed, status bad resource state(0x9)", "software"),
+    ("mlx4_core 0000:03:00.0: command 0x19 failed: fw status = 0x8", "resources"),
+])
+def test_a_refused_command_is_judged_by_its_status(rdmadiag, line, expected):
+    assert only(rdmadiag.incidents(dmesg((9000, line))))["causes"][0]["class"] == expected
+
+
 def test_a_crash_after_the_error_is_not_its_cause(rdmadiag):
     incident = only(rdmadiag.incidents(syslog((0, LOST_PEER), (1, SEGFAULT))))
     assert incident["causes"][0]["confidence"] == "possible"

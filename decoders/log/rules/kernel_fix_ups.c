@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "decoders/log/rules/kernel.h"
+#include "vendor_tables/firmware.h"
 #include "vendor_tables/statuses.h"
 #include "vendor_tables/vendor_codes.h"
 
@@ -16,6 +17,18 @@ bool status_from_own_syndrome(struct rule_match *match)
     struct event *event = &match->event;
 
     event->wc_status = status_from_syndrome(event->driver, event->syndrome.value, event->side);
+    return true;
+}
+
+bool weigh_command_status(struct rule_match *match)
+{
+    struct event *event = &match->event;
+    const struct code_table *table =
+        text_equal(event->driver, "mlx4") ? &mlx4_command_statuses : &mlx5_command_statuses;
+    const struct code *status = event->command_status.known ? code_find(table, event->command_status.value) : NULL;
+
+    if (status && status->cause == CAUSE_RESOURCES)
+        event->symptom = SYMPTOM_OUT_OF_RESOURCES;
     return true;
 }
 

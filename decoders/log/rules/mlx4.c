@@ -12,6 +12,7 @@ static const struct log_rule rules[] = {
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "the firmware refused a command",
+     .fix_up = weigh_command_status,
      .sample = "mlx4_core 0000:82:00.0: command 0x1a failed: fw status = 0x3",
      .near_miss = "command 0x1a failed: no such file"},
     {.id = "mlx4.command-timeout",

@@ -22,8 +22,9 @@ static bool weigh_failed_command(struct rule_match *match)
     if (known ? known->harmless : reads_register && unsupported) {
         event->symptom = SYMPTOM_HARMLESS;
         event->meaning = "the firmware refused a query of the kind that monitoring tools make";
+        return true;
     }
-    return true;
+    return weigh_command_status(match);
 }
 
 static const struct log_rule rules[] = {
@@ -42,6 +43,7 @@ static const struct log_rule rules[] = {
      .kind = EVENT_FIRMWARE,
      .symptom = SYMPTOM_COMMAND_FAILED,
      .meaning = "the firmware refused a command",
+     .fix_up = weigh_command_status,
      .source = "Linux 4.4 drivers/net/ethernet/mellanox/mlx5/core/cmd.c",
      .sample = "command failed, status bad parameter(0x3), syndrome 0x3bf6f",
      .near_miss = "command failed, status 3"},
