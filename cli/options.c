@@ -36,6 +36,16 @@ static bool looks_like_option(const char *word)
     return word[0] == '-' && word[1] && !isdigit((unsigned char)word[1]);
 }
 
+static bool check_operands(const struct invocation *call, struct error *error)
+{
+    if (!call->operands.count || call->command->operands || option_given(call, "help"))
+        return true;
+    const char *stray = call->operands.items[0];
+    if (access(stray, F_OK) == 0 && find_option(call->command, "--from", error))
+        return FAIL(error, ERROR_USAGE, "unexpected argument '%s'; to read that file, put --from before it", stray);
+    return FAIL(error, ERROR_USAGE, "unexpected argument '%s'", stray);
+}
+
 bool options_parse(struct invocation *call, size_t word_count, char **words, struct error *error)
 {
     bool only_operands = false;
@@ -66,12 +76,7 @@ bool options_parse(struct invocation *call, size_t word_count, char **words, str
                         option->choices);
         *ARRAY_PUSH(&call->options) = (struct given_option){.option = option, .value = text_or(value, "")};
     }
-    if (!call->operands.count || call->command->operands || option_given(call, "help"))
-        return true;
-    const char *stray = call->operands.items[0];
-    if (access(stray, F_OK) == 0 && find_option(call->command, "--from", error))
-        return FAIL(error, ERROR_USAGE, "unexpected argument '%s'; to read that file, put --from before it", stray);
-    return FAIL(error, ERROR_USAGE, "unexpected argument '%s'", stray);
+    return check_operands(call, error);
 }
 
 void options_deinit(struct invocation *call)

@@ -58,7 +58,7 @@ WIDE_VECTORS static size_t run_wide(const struct gram_filter *filter, const char
         lanes missing = BLOOM_BITS(hashes[i]) & ~(lanes)_mm512_load_si512(words[i]);
         hits[i] = _mm512_testn_epi32_mask((__m512i)missing, (__m512i)missing);
     }
-    if (count % LANES)
+    if (groups && count % LANES)
         hits[groups - 1] &= (1U << count % LANES) - 1;
     size_t found = 0;
     lanes offsets = (lanes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * (uint32_t)STRIDE;
