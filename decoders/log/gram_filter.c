@@ -1,6 +1,8 @@
 #include "decoders/log/gram_filter.h"
 
-#include "decoders/log/wide.h"
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 /*
  * Macros, so that one definition serves a number and a vector of them.
@@ -19,8 +21,7 @@ void gram_filter_add(struct gram_filter *filter, const char *gram, int way)
     filter->ways[key_hash(key, GRAM_WAYS_BITS)] |= 1 | 2 << way;
 }
 
-size_t gram_filter_run_portably(const struct gram_filter *filter, const char *text, size_t count,
-                                uint32_t passed[GRAM_BATCH])
+static size_t run_portably(const struct gram_filter *filter, const char *text, size_t count, uint32_t *passed)
 {
     size_t found = 0;
 #pragma GCC unroll 8
@@ -31,12 +32,12 @@ size_t gram_filter_run_portably(const struct gram_filter *filter, const char *te
     return found;
 }
 
-#ifdef WIDE_VECTORS
+#ifdef __x86_64__
 enum { LANES = 16 };
 typedef uint32_t lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
 /* In several passes: plain loads beat the gather instruction, and no load waits behind a store to an unknown place. */
-WIDE_VECTORS static size_t run_wide(const struct gram_filter *filter, const char *text, size_t count, uint32_t *passed)
+FOR_AVX512 static size_t run_avx512(const struct gram_filter *filter, const char *text, size_t count, uint32_t *passed)
 {
     lanes hashes[GRAM_BATCH / LANES];
     _Alignas(lanes) uint32_t words[GRAM_BATCH / LANES][LANES];
@@ -69,13 +70,53 @@ WIDE_VECTORS static size_t run_wide(const struct gram_filter *filter, const char
     }
     return found;
 }
+
+enum { HALF = LANES / 2 };
+typedef uint32_t half_lanes __attribute__((vector_size(HALF * sizeof(uint32_t))));
+
+/* The same passes. AVX2 has no instruction that packs the lanes that passed. */
+FOR_AVX2 static size_t run_avx2(const struct gram_filter *filter, const char *text, size_t count, uint32_t *passed)
+{
+    half_lanes wanted[GRAM_BATCH / HALF];
+    _Alignas(half_lanes) uint32_t words[GRAM_BATCH / HALF][HALF];
+    size_t groups = (count + HALF - 1) / HALF;
+    for (size_t i = 0; i < groups; i++, text += sizeof(half_lanes)) {
+        half_lanes head = (half_lanes)_mm256_loadu_si256((const void *)text);
+        half_lanes tail = (half_lanes)_mm256_loadu_si256((const void *)(text + 1));
+        half_lanes hash = BLOOM_HASH(head, tail);
+        wanted[i] = BLOOM_BITS(hash);
+        _mm256_store_si256((void *)words[i], (__m256i)BLOOM_WORD(hash));
+    }
+    for (size_t i = 0; i < groups; i++) {
+        volatile uint32_t *group = words[i];
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < HALF; lane++)
+            group[lane] = filter->bloom[group[lane]];
+    }
+    uint8_t hits[GRAM_BATCH / HALF] = {0};
+    for (size_t i = 0; i < groups; i++) {
+        half_lanes missing = wanted[i] & ~(half_lanes)_mm256_load_si256((const void *)words[i]);
+        hits[i] = (uint8_t)_mm256_movemask_ps((__m256)(missing == 0));
+    }
+    if (groups && count % HALF)
+        hits[groups - 1] &= (1U << count % HALF) - 1;
+    size_t found = 0;
+    for (size_t i = 0; i < groups; i += sizeof(uint64_t))
+        for (uint64_t left = load_word((const char *)hits + i); left; left &= left - 1)
+            passed[found++] = (uint32_t)((i * HALF + (size_t)__builtin_ctzll(left)) * STRIDE);
+    return found;
+}
 #endif
 
-size_t gram_filter_run(const struct gram_filter *filter, const char *text, size_t count, uint32_t passed[GRAM_BATCH])
+size_t gram_filter_run(const struct gram_filter *filter, enum vectors vectors, const char *text, size_t count,
+                       uint32_t passed[GRAM_BATCH])
 {
-#ifdef WIDE_VECTORS
-    if (has_wide_vectors())
-        return run_wide(filter, text, count, passed);
+#ifdef __x86_64__
+    if (vectors == VECTORS_AVX512)
+        return run_avx512(filter, text, count, passed);
+    if (vectors == VECTORS_AVX2)
+        return run_avx2(filter, text, count, passed);
 #endif
-    return gram_filter_run_portably(filter, text, count, passed);
+    (void)vectors;
+    return run_portably(filter, text, count, passed);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decoders/log/ascii.h"
+#include "decoders/log/vectors.h"
 
 enum {
     GRAM = 5,
@@ -39,8 +40,9 @@ static inline unsigned gram_filter_ways(const struct gram_filter *filter, const 
     return filter->ways[key_hash(key_of(gram, GRAM), GRAM_WAYS_BITS)] >> 1;
 }
 
-/* Lists in order those of the first `count` offsets that pass, and returns how many. The text must be padded. */
-size_t gram_filter_run(const struct gram_filter *filter, const char *text, size_t count, uint32_t passed[GRAM_BATCH]);
-/* What that falls back on. Other offsets may pass by chance. */
-size_t gram_filter_run_portably(const struct gram_filter *filter, const char *text, size_t count,
-                                uint32_t passed[GRAM_BATCH]);
+/*
+ * Lists in order those of the first `count` offsets that pass, and returns how many. The text must be padded.
+ * Which offsets pass by chance depends on the vectors.
+ */
+size_t gram_filter_run(const struct gram_filter *filter, enum vectors vectors, const char *text, size_t count,
+                       uint32_t passed[GRAM_BATCH]);

@@ -3,13 +3,7 @@
 #include <stdlib.h>
 
 #include "decoders/log/clean.h"
-#include "decoders/log/wide.h"
-
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define FOR_WIDE_VECTORS_TOO __attribute__((target_clones("avx2", "default")))
-#else
-#define FOR_WIDE_VECTORS_TOO
-#endif
+#include "decoders/log/clean_lines.h"
 
 /* Small enough to stay in the processor's cache from the read to the last look. */
 enum { BLOCK_SIZE = 128 << 10 };
@@ -44,79 +38,12 @@ static void pass_line(struct reader *reader, const char *bytes, size_t length)
         interpreter_read_line(reader->interpreter, bytes, length, reader->line_number);
 }
 
-static inline bool is_damage(const char *at)
-{
-    return (((uint8_t)(*at - ' ') > '~' - ' ') & (*at != '\n')) | starts_hiding_blanks(at);
-}
-
-/* Written so that compilers vectorize it. False, and nothing counted, if there is damage. */
-static inline bool count_stretch(const char *at, size_t size, int64_t *lines)
-{
-    uint8_t newlines = 0;
-    uint8_t damage = 0;
-    for (size_t i = 0; i < size; i++) {
-        newlines += at[i] == '\n';
-        damage |= is_damage(at + i);
-    }
-    *lines += damage ? 0 : newlines;
-    return !damage;
-}
-
-#ifdef WIDE_VECTORS
-WIDE_VECTORS static inline uint64_t in_range(__m512i bytes, char low, char high)
-{
-    return _mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8(low)), _mm512_set1_epi8((char)(high - low)));
-}
-
-/* count_clean_lines(), with is_damage() for 64 bytes at once. Reads into the padding. */
-WIDE_VECTORS static const char *count_clean_lines_wide(const char *at, const char *end, int64_t *lines)
-{
-    const __m512i blank = _mm512_set1_epi8(' ');
-    int64_t count = 0;
-    for (; at < end; at += sizeof(blank)) {
-        __m512i first = _mm512_loadu_si512(at);
-        __m512i third = _mm512_loadu_si512(at + 2);
-        uint64_t newlines = _mm512_cmpeq_epi8_mask(first, _mm512_set1_epi8('\n'));
-        uint64_t hiding = in_range(third, '!', '~' + 1) & ~in_range(third, '1', '9') &
-                          _mm512_cmpeq_epi8_mask(first, blank) &
-                          _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(at + 1), blank);
-        uint64_t stops = hiding | ~(in_range(first, ' ', '~') | newlines);
-        if (stops || end - at < (ptrdiff_t)sizeof(blank)) {
-            ptrdiff_t clean = stops ? __builtin_ctzll(stops) : end - at;
-            clean = clean < end - at ? clean : end - at;
-            *lines += count + __builtin_popcountll(newlines & ((UINT64_C(1) << clean) - 1));
-            return at + clean;
-        }
-        count += __builtin_popcountll(newlines);
-    }
-    *lines += count;
-    return at;
-}
-#endif
-
-/* Counts the newlines before `end`, or before the first byte that cleaning would change. Returns where it stopped. */
-FOR_WIDE_VECTORS_TOO static const char *count_clean_lines(const char *at, const char *end, int64_t *lines)
-{
-    enum { LONG_STRETCH = 224, SHORT_STRETCH = 32 };
-#ifdef WIDE_VECTORS
-    if (has_wide_vectors())
-        return count_clean_lines_wide(at, end, lines);
-#endif
-    while (end - at >= LONG_STRETCH && count_stretch(at, LONG_STRETCH, lines))
-        at += LONG_STRETCH;
-    while (end - at >= SHORT_STRETCH && count_stretch(at, SHORT_STRETCH, lines))
-        at += SHORT_STRETCH;
-    while (at < end && count_stretch(at, 1, lines))
-        at++;
-    return at;
-}
-
 /* Moves to the start of the next line with an anchor or with damage. `*anchor` remembers the last one found. */
 static const char *skip_plain_lines(struct reader *reader, const char *at, const char *end, const char **anchor)
 {
     if (!*anchor || *anchor < at)
         *anchor = scanner_find(reader->interpreter->evaluator.matcher.table->scanner, at, end);
-    const char *stop = count_clean_lines(at, *anchor, &reader->line_number);
+    const char *stop = clean_lines_count(widest_vectors(), at, *anchor, &reader->line_number);
     const char *newline = memrchr(at, '\n', (size_t)(stop - at));
     return newline ? newline + 1 : at;
 }

@@ -275,8 +275,8 @@ static size_t run_scan(const struct scan *scan)
     for (size_t base = STRIDE - 1; base < scan->length; base += (size_t)GRAM_BATCH * STRIDE) {
         uint32_t offsets[GRAM_BATCH];
         size_t left = (scan->length - base + STRIDE - 1) / STRIDE;
-        size_t count =
-            gram_filter_run(&scanner->grams, scan->text + base, left < GRAM_BATCH ? left : GRAM_BATCH, offsets);
+        size_t count = gram_filter_run(&scanner->grams, widest_vectors(), scan->text + base,
+                                       left < GRAM_BATCH ? left : GRAM_BATCH, offsets);
         for (size_t first = 0; first < count; first += 64) {
             uint64_t kept = filter_pieces(scan, base, offsets + first, count - first < 64 ? count - first : 64);
             for (; kept; kept &= kept - 1) {

@@ -7,10 +7,8 @@
 
 #include "decoders/log/gram_filter.h"
 
-typedef size_t run_function(const struct gram_filter *, const char *, size_t, uint32_t *);
-
 /* At every offset of a batch, in the other case, and not once the count stops short of it. */
-static void check_every_offset(run_function *run)
+static void check_every_offset(enum vectors vectors)
 {
     static struct gram_filter filter;
     static char text[GRAM_BATCH * STRIDE + TEXT_PADDING];
@@ -20,30 +18,24 @@ static void check_every_offset(run_function *run)
         uint32_t passed[GRAM_BATCH];
         memset(text, '.', sizeof(text));
         memcpy(text + i * STRIDE, "MLX5_", sizeof("MLX5_"));
-        assert_int_equal(run(&filter, text, i, passed), 0);
-        assert_int_equal(run(&filter, text, i + 1, passed), 1);
-        assert_int_equal(run(&filter, text, GRAM_BATCH, passed), 1);
+        assert_int_equal(gram_filter_run(&filter, vectors, text, i, passed), 0);
+        assert_int_equal(gram_filter_run(&filter, vectors, text, i + 1, passed), 1);
+        assert_int_equal(gram_filter_run(&filter, vectors, text, GRAM_BATCH, passed), 1);
         assert_int_equal(passed[0], i * STRIDE);
     }
 }
 
-static void finds_a_gram_on_this_processor(void **state)
+static void finds_a_gram_with_all_vectors_of_this_processor(void **state)
 {
     (void)state;
-    check_every_offset(gram_filter_run);
-}
-
-static void finds_a_gram_portably(void **state)
-{
-    (void)state;
-    check_every_offset(gram_filter_run_portably);
+    for (enum vectors vectors = VECTORS_PORTABLE; vectors <= widest_vectors(); vectors++)
+        check_every_offset(vectors);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(finds_a_gram_on_this_processor),
-        cmocka_unit_test(finds_a_gram_portably),
+        cmocka_unit_test(finds_a_gram_with_all_vectors_of_this_processor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
