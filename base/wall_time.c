@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+enum { LAST_YEAR = 9999 };
+
 /* timegm() takes a lock and is too slow to call for each line of a log. */
 struct wall_time wall_time_from_civil(int year, int month, int day, double seconds_into_day)
 {
@@ -86,7 +88,7 @@ const char *wall_time_parse(const char *text, struct wall_time *time)
     int year;
     int month;
     int day;
-    if (!take_number(&text, '\0', 4, 9999, &year) || !take_number(&text, '-', 2, 12, &month) ||
+    if (!take_number(&text, '\0', 4, LAST_YEAR, &year) || !take_number(&text, '-', 2, 12, &month) ||
         !take_number(&text, '-', 2, 31, &day) || !year || !month || !day)
         return NULL;
     const char *clock = text;
@@ -111,7 +113,11 @@ const char *wall_time_format(struct wall_time time, char text[WALL_TIME_TEXT_SIZ
     struct tm civil;
     if (!gmtime_r(&(time_t){(time_t)whole + 60L * time.zone_minutes}, &civil))
         return NULL;
-    size_t length = strftime(text, WALL_TIME_TEXT_SIZE / 2, "%Y-%m-%dT%H:%M:%S", &civil);
+    int year = civil.tm_year + 1900;
+    if (year < 1 || year > LAST_YEAR)
+        return NULL;
+    size_t length = (size_t)sprintf(text, "%04d", year); /* strftime() does not pad it */
+    length += strftime(text + length, WALL_TIME_TEXT_SIZE / 2, "-%m-%dT%H:%M:%S", &civil);
     if (microseconds > 0)
         length += (size_t)sprintf(text + length, ".%06ld", microseconds);
     if (time.has_zone)

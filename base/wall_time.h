@@ -22,5 +22,5 @@ struct wall_time wall_time_from_epoch(double seconds);
 
 /* Reads ISO 8601, "YYYY-MM-DD[(T| )hh:mm[:ss[.f]][Z|+hh[:]mm]]". Returns where it ends, or NULL. */
 const char *wall_time_parse(const char *text, struct wall_time *time);
-/* ISO 8601 to the microsecond, or NULL for an unknown time. */
+/* ISO 8601 to the microsecond, or NULL for a time that is unknown or that wall_time_parse() could not read back. */
 const char *wall_time_format(struct wall_time time, char text[WALL_TIME_TEXT_SIZE]);

@@ -63,6 +63,9 @@ TEST(a_zoned_time_keeps_its_instant_and_its_zone)
     assert_string_equal(wall_time_parse("2024-02-29T01:30:00,25+0530 rest", &time), " rest");
     assert_int_equal(time.seconds, 1709150400); /* date -d 2024-02-29T01:30:00+0530 +%s */
     assert_string_equal(wall_time_format(time, text), "2024-02-29T01:30:00.250000+05:30");
+    assert_string_equal(wall_time_format(wall_time_from_civil(116, 12, 25, 0), text), "0116-12-25T00:00:00");
+    assert_null(wall_time_format(wall_time_from_civil(10000, 1, 1, 0), text));
+    assert_null(wall_time_format(wall_time_from_civil(1, 1, 1, -1), text));
 }
 
 int main(void)
