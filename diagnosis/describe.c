@@ -77,8 +77,8 @@ static void describe_command(const struct event *event, struct strbuf *text)
                   (uint64_t)event->command_opcode.value, name ? ")" : "",
                   event->symptom == SYMPTOM_COMMAND_TIMEOUT ? "timed out" : "failed");
     if (event->command_status.known) {
-        const struct code_table *statuses = mlx4 ? &mlx4_command_statuses : &mlx5_command_statuses;
-        const char *status = named ? code_text(statuses, event->command_status.value) : NULL;
+        const struct code_table *statuses = command_statuses_of(event->driver);
+        const char *status = statuses ? code_text(statuses, event->command_status.value) : NULL;
         strbuf_printf(text, ": %s (status 0x%" PRIx64 ")", text_or(status, "unknown"),
                       (uint64_t)event->command_status.value);
     }

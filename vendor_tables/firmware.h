@@ -10,6 +10,9 @@ extern const struct code_table mlx5_health_syndromes;
 extern const struct code_table mlx4_commands;
 extern const struct code_table mlx4_command_statuses;
 
+/* NULL for a driver whose statuses have no table. */
+const struct code_table *command_statuses_of(const char *driver);
+
 /* Firmware releases may renumber these, so a meaning is a hint. */
 struct command_syndrome {
     int64_t value;

@@ -40,12 +40,18 @@ static size_t after_0x(struct scan scan, size_t at)
     return char_at(scan, at) == '0' && char_at(scan, at + 1) == 'x' ? at + 2 : at;
 }
 
+static size_t after_blanks(struct scan scan, size_t at)
+{
+    while (is_blank(char_at(scan, at)))
+        at++;
+    return at;
+}
+
 /* Blanks, with the dash that cxgb4 and some dumpers put in the middle of a row. */
 static size_t after_separator(struct scan scan, size_t at)
 {
     size_t start = at;
-    while (is_blank(char_at(scan, at)))
-        at++;
+    at = after_blanks(scan, at);
     if (at > start && char_at(scan, at) == '-' && is_blank(char_at(scan, at + 1)))
         at += 2;
     return at;
@@ -169,9 +175,7 @@ static bool has_group_after_bracket(struct scan scan)
 {
     for (const char *bracket = scan.text;
          (bracket = memchr(bracket, ']', (size_t)(scan.text + scan.length - bracket)));) {
-        size_t at = (size_t)(++bracket - scan.text);
-        while (is_blank(char_at(scan, at)))
-            at++;
+        size_t at = after_blanks(scan, (size_t)(++bracket - scan.text));
         if (digits_at(scan, after_0x(scan, at)) >= 4)
             return true;
     }

@@ -238,26 +238,22 @@ static inline unsigned ways_to_pieces(const struct scanner *scanner, const char 
 #pragma GCC unroll 4
     for (int way = 0; way < STRIDE; way++)
         ways |= may_be_piece(scanner, gram - way, WINDOW) << way;
-    return ways;
+    return ways & gram_filter_ways(&scanner->grams, gram);
 }
 
 /* A bit for each of up to 64 offsets that may have a piece. No branch and no store, so that cache misses overlap. */
 static uint64_t filter_pieces(const struct scan *scan, size_t base, const uint32_t *offsets, size_t count)
 {
     uint64_t kept = 0;
-    while (count--) {
-        const char *gram = scan->text + base + offsets[count];
-        kept = 2 * kept + ((ways_to_pieces(scan->scanner, gram) & gram_filter_ways(&scan->scanner->grams, gram)) != 0);
-    }
+    while (count--)
+        kept = 2 * kept + (ways_to_pieces(scan->scanner, scan->text + base + offsets[count]) != 0);
     return kept;
 }
 
 /* Returns whether the scan is to stop here. */
 static bool follow_ways(const struct scan *scan, size_t at)
 {
-    const char *gram = scan->text + at;
-    unsigned ways = ways_to_pieces(scan->scanner, gram) & gram_filter_ways(&scan->scanner->grams, gram);
-    for (; ways; ways &= ways - 1) {
+    for (unsigned ways = ways_to_pieces(scan->scanner, scan->text + at); ways; ways &= ways - 1) {
         size_t way = (size_t)__builtin_ctz(ways);
         if (follow_chain(scan, at - way % STRIDE, way == SHORT_WAY ? GRAM : WINDOW))
             return true;

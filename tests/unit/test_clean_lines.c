@@ -1,14 +1,8 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include <ctype.h>
 
 #include "decoders/log/ascii.h"
 #include "decoders/log/clean_lines.h"
+#include "tests/unit/unit.h"
 
 enum { SIZE = 300, LINE = 7 };
 
@@ -29,25 +23,22 @@ static void expect_stop(const char *inserted, size_t length, size_t place, size_
     }
 }
 
-static void stops_at_each_byte_that_is_not_printable(void **state)
+TEST(stops_at_each_byte_that_is_not_printable)
 {
-    (void)state;
     for (int c = 0; c <= UINT8_MAX; c++)
         for (size_t place = 0; place < SIZE; place++)
             expect_stop(&(char){(char)c}, 1, place, SIZE, isprint(c) || c == '\n' ? SIZE : place);
 }
 
-static void stops_at_two_blanks_unless_they_pad_a_number(void **state)
+TEST(stops_at_two_blanks_unless_they_pad_a_number)
 {
-    (void)state;
     for (int c = '!'; c <= '~'; c++)
         for (size_t place = 0; place < SIZE; place++)
             expect_stop((char[]){' ', ' ', (char)c}, 3, place, SIZE, isdigit(c) && c != '0' ? SIZE : place);
 }
 
-static void ignores_what_follows_the_end(void **state)
+TEST(ignores_what_follows_the_end)
 {
-    (void)state;
     for (size_t end = 0; end < SIZE; end++)
         expect_stop("\n\n\t", 3, end, end, end);
 }

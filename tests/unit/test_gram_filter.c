@@ -1,11 +1,5 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "decoders/log/gram_filter.h"
+#include "tests/unit/unit.h"
 
 /* At every offset of a batch, in the other case, and not once the count stops short of it. */
 static void check_every_offset(enum vectors vectors)
@@ -25,9 +19,8 @@ static void check_every_offset(enum vectors vectors)
     }
 }
 
-static void finds_a_gram_with_all_vectors_of_this_processor(void **state)
+TEST(finds_a_gram_with_all_vectors_of_this_processor)
 {
-    (void)state;
     for (enum vectors vectors = VECTORS_PORTABLE; vectors <= widest_vectors(); vectors++)
         check_every_offset(vectors);
 }

@@ -159,10 +159,11 @@ static bool read_line(struct collection *collection, const struct log_line *line
     struct oops_state *state = collection->state;
     struct trace_token token;
     bool taken = false;
+    uint64_t message = message_identity(line);
 
-    if (state->read_message == message_identity(line))
+    if (state->read_message == message)
         return true;
-    state->read_message = message_identity(line);
+    state->read_message = message;
     for (const char *at = line->message; trace_token_next(line->message, &at, &token); taken = true)
         note_token(state, line, &token);
     if (!state->ended || taken) {

@@ -23,9 +23,9 @@ bool status_from_own_syndrome(struct rule_match *match)
 bool weigh_command_status(struct rule_match *match)
 {
     struct event *event = &match->event;
-    const struct code_table *table =
-        text_equal(event->driver, "mlx4") ? &mlx4_command_statuses : &mlx5_command_statuses;
-    const struct code *status = event->command_status.known ? code_find(table, event->command_status.value) : NULL;
+    const struct code_table *table = command_statuses_of(event->driver);
+    const struct code *status =
+        table && event->command_status.known ? code_find(table, event->command_status.value) : NULL;
 
     if (status && status->cause == CAUSE_RESOURCES)
         event->symptom = SYMPTOM_OUT_OF_RESOURCES;
