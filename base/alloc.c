@@ -58,12 +58,8 @@ void free_indirect(void *pointer_to_pointer)
     free(*(void **)pointer_to_pointer);
 }
 
-void *array_grow(void *items, size_t count, size_t *capacity, size_t item_size)
+void *array_grow(void *items, size_t *capacity, size_t item_size)
 {
-    if (count == *capacity) {
-        *capacity = count ? 2 * count : 4;
-        items = xreallocarray(items, *capacity, item_size);
-    }
-    memset((char *)items + count * item_size, 0, item_size);
-    return items;
+    *capacity = *capacity ? 2 * *capacity : 4;
+    return xreallocarray(items, *capacity, item_size);
 }

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <string.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
@@ -41,7 +42,17 @@ void free_indirect(void *pointer_to_pointer);
 /* Appends a zeroed element and yields its address. Earlier element addresses become invalid. */
 #define ARRAY_PUSH(array) \
     ((array)->items = \
-         array_grow((array)->items, (array)->count, &(array)->capacity, sizeof(__typeof__(*(array)->items))), \
+         array_extend((array)->items, (array)->count, &(array)->capacity, sizeof(__typeof__(*(array)->items))), \
      &(array)->items[(array)->count++])
 
-__attribute__((returns_nonnull)) void *array_grow(void *items, size_t count, size_t *capacity, size_t item_size);
+__attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity, size_t item_size);
+
+/* Inline, so that the compiler drops the zeroing of an element that is assigned at once. */
+__attribute__((returns_nonnull)) static inline void *array_extend(void *items, size_t count, size_t *capacity,
+                                                                  size_t item_size)
+{
+    if (count == *capacity)
+        items = array_grow(items, capacity, item_size);
+    memset((char *)items + count * item_size, 0, item_size);
+    return items;
+}

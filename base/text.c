@@ -6,19 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool text_equal(const char *a, const char *b)
-{
-    return a && b && *a == *b && (a == b || strcmp(a, b) == 0);
-}
-
 bool text_equal_nocase(const char *a, const char *b)
 {
     return a && b && strcasecmp(a, b) == 0;
-}
-
-bool text_starts(const char *text, const char *prefix)
-{
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 bool text_ends(const char *text, const char *suffix)
@@ -35,10 +25,15 @@ bool text_in_words(const char *word, const char *words)
 {
     if (!word || !*word || !words)
         return false;
-    size_t length = strlen(word);
-    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+    for (const char *at = words; (at = strchr(at, *word)); at++) {
+        if (at > words && at[-1] != ' ')
+            continue;
+        size_t same = 1;
+        while (word[same] && word[same] == at[same])
+            same++;
+        if (!word[same] && (at[same] == ' ' || !at[same]))
             return true;
+    }
     return false;
 }
 

@@ -3,12 +3,22 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/strbuf.h"
 
-bool text_equal(const char *a, const char *b);
+/* These two are inline because each event meets dozens of them, and the first character mostly decides. */
+static inline bool text_equal(const char *a, const char *b)
+{
+    return a && b && *a == *b && (a == b || strcmp(a, b) == 0);
+}
+
+static inline bool text_starts(const char *text, const char *prefix)
+{
+    return text && (*text == *prefix || !*prefix) && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 bool text_equal_nocase(const char *a, const char *b);
-bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 bool text_contains(const char *text, const char *part);
 /* Whether `word` is one of the space-separated `words`. */

@@ -125,7 +125,7 @@ void *record_copy(const struct record_type *type, const void *record, struct are
 {
     void *copy = arena_memdup(arena, record, type->size);
     FOR_EACH (field, type->fields, type->field_count) {
-        if (field->type == FIELD_STRING) {
+        if (field->type == FIELD_STRING && field_is_present(field, copy)) {
             const char **text = field_place(field, copy);
             *text = arena_strdup(arena, *text);
         } else if (field->type == FIELD_INT_LIST) {

@@ -28,6 +28,7 @@ struct log_decoder {
     struct splitter splitter;
     struct line line;
     struct block_scan scan;
+    bool in_storm; /* most lines of the last block were folded, so scanning the next would be a waste */
     struct notices notices;
     struct line_parts parts;
     struct year_guess year;
@@ -193,16 +194,22 @@ static void read_block_of_records(struct log_decoder *decoder, struct line_block
 static void read_block_of_lines(struct log_decoder *decoder, struct line_block *block)
 {
     bool exhaustive = decoder->options.exhaustive;
-    scan_block(&decoder->scan, block);
+    bool scanned = !decoder->in_storm;
+    int64_t first_number = block->number;
+    int64_t repeats = 0;
+    if (scanned)
+        scan_block(&decoder->scan, block);
     while (block->at < block->end) {
-        if (!exhaustive && is_idle(decoder))
+        if (scanned && !exhaustive && is_idle(decoder))
             scan_skip_lines(&decoder->scan, block);
         if (block->at == block->end)
             break;
         struct raw_line raw = line_block_take(block);
         struct line_hits hits = scan_take_hits(&decoder->scan, block);
-        read_line(decoder, raw, exhaustive ? NULL : &hits);
+        read_line(decoder, raw, scanned && !exhaustive ? &hits : NULL);
+        repeats += matcher_folded_repeat(&decoder->matcher);
     }
+    decoder->in_storm = repeats > (block->number - first_number) / 2;
 }
 
 /* A log that is `followed` as it is written cannot have its newest line first. */

@@ -16,6 +16,7 @@ void matcher_init(struct log_matcher *matcher, struct rule_table *table, bool ex
 void matcher_deinit(struct log_matcher *matcher)
 {
     candidates_deinit(&matcher->candidates);
+    folds_deinit(&matcher->folds);
     free(matcher->spans.items);
     free(matcher->values.items);
     map_deinit(&matcher->templates);
@@ -31,42 +32,52 @@ void matcher_set_scanned_line(struct log_matcher *matcher, struct line *line, co
 {
     matcher->line = line;
     candidates_clear(&matcher->candidates);
-    scan_line(matcher->table->scanner, line, hits, (struct anchor_visitor){add_users, &matcher->candidates});
+    struct fold *fold = matcher->fold = matcher->exhaustive ? NULL : folds_find(&matcher->folds, &line->subject);
+    matcher->spared_scan = fold && fold_recall_candidates(fold, &line->subject, &matcher->candidates);
+    if (!matcher->spared_scan)
+        scan_line(matcher->table->scanner, line, hits, (struct anchor_visitor){add_users, &matcher->candidates});
+    if (fold && !matcher->spared_scan)
+        fold_remember_candidates(fold, &line->subject, &matcher->candidates);
     matcher->candidates.anchored = matcher->candidates.count != 0;
     if (matcher->exhaustive)
         candidates_add_all(&matcher->candidates);
+}
+
+static bool search(struct log_matcher *matcher, const struct template *template, size_t from, long *budget,
+                   struct template_match *match)
+{
+    const struct subject *subject = &matcher->line->subject;
+    return matcher->fold ? fold_search(matcher->fold, template, subject, from, budget, match)
+                         : template_search(template, subject, from, budget, match);
 }
 
 static void add_span(struct log_matcher *matcher, uint32_t rule, const struct template_match *match)
 {
     *ARRAY_PUSH(&matcher->spans) =
         (struct span){rule, match->start, match->end, match->literal_length, matcher->values.count, match->value_count};
-    for (unsigned i = 0; i < match->value_count; i++) {
-        if (matcher->values.count < matcher->values.capacity)
-            matcher->values.items[matcher->values.count++] = match->values[i];
-        else
-            *ARRAY_PUSH(&matcher->values) = match->values[i];
-    }
+    for (unsigned i = 0; i < match->value_count; i++)
+        *ARRAY_PUSH(&matcher->values) = match->values[i];
 }
 
 static void find_rule(struct log_matcher *matcher, uint32_t index)
 {
     struct compiled_rule *rule = &matcher->table->rules.items[index];
     const struct subject *subject = &matcher->line->subject;
-    if (!matcher->exhaustive && !guard_passes(&rule->guard, subject))
+    bool guarded = !matcher->exhaustive && !matcher->fold;
+    if (guarded && !guard_passes(&rule->guard, subject))
         return;
     size_t earlier = matcher->spans.count;
     long budget = template_budget(subject);
     struct template_match match;
     for (size_t from = 0; from < subject->length && matcher->spans.count < MOST_SPANS &&
-                          template_search(rule->template, subject, from, &budget, &match);) {
+                          search(matcher, rule->template, from, &budget, &match);) {
         add_span(matcher, index, &match);
         /* The rest of the event may have been joined onto this line. */
         for (size_t i = 0; i < rule->completers.count; i++)
             candidates_add(&matcher->candidates, rule->completers.items[i]);
         from = match.end > match.start ? match.end : match.start + 1;
     }
-    if (matcher->spans.count == earlier && !matcher->exhaustive)
+    if (matcher->spans.count == earlier && guarded)
         guard_note_failure(&rule->guard, rule->template, subject, &matcher->table->store.arena);
 }
 
@@ -106,7 +117,7 @@ static void fill_from_context(struct log_matcher *matcher, const struct template
     if (matcher->line->subject.length > EXCERPT_LENGTH)
         budget = EXCERPT_LENGTH;
     struct template_match found;
-    if (!template_search(context, &matcher->line->subject, 0, &budget, &found))
+    if (!search(matcher, context, 0, &budget, &found))
         return;
     size_t count = 0;
     for (unsigned i = 0; i < found.value_count; i++) {
@@ -176,7 +187,7 @@ bool log_line_match(const struct log_line *line, const char *from, const char *t
     const struct subject *subject = &matcher->line->subject;
     long budget = template_budget(subject);
     struct template_match found;
-    if (!template_search(compile_once(matcher, template), subject, (size_t)(from - subject->text), &budget, &found))
+    if (!search(matcher, compile_once(matcher, template), (size_t)(from - subject->text), &budget, &found))
         return false;
     begin_match(matcher, line, found.start, found.end, match);
     match->event = (struct event){0};

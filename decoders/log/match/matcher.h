@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decoders/log/lines/line.h"
-#include "decoders/log/match/rule_table.h"
+#include "decoders/log/match/fold.h"
 #include "decoders/log/records/unwrap.h"
 #include "decoders/log/scan/scan.h"
 
@@ -21,6 +21,9 @@ struct log_matcher {
     bool exhaustive;
     struct line *line;
     struct candidates candidates;
+    struct folds folds;
+    struct fold *fold; /* the line's, or NULL */
+    bool spared_scan;  /* the fold gave its candidates */
     ARRAY_OF(struct span) spans;
     ARRAY_OF(struct template_value) values;
     struct map templates; /* for log_line_match(), by the address of the source */
@@ -50,6 +53,11 @@ static inline bool matcher_has_candidates(const struct log_matcher *matcher)
 static inline bool matcher_found_anchor(const struct log_matcher *matcher)
 {
     return matcher->candidates.anchored;
+}
+
+static inline bool matcher_folded_repeat(const struct log_matcher *matcher)
+{
+    return matcher->spared_scan && matcher->candidates.anchored;
 }
 
 /* Whether the line may be a notice or JSON. */

@@ -15,7 +15,7 @@ struct anchor_rules {
 static const char hex_row[] = "{|00000000 |00 00 00 }";
 
 /* Lines that matter without matching a rule. Only their anchors are used. */
-static const char framing_lines[] = "{|" NOTICE_ANCHORS "|" JSON_LINE_ANCHORS "| 0.000000]}";
+static const char framing_lines[] = "{|" NOTICE_ANCHORS "|" JSON_LINE_ANCHORS "|[ 0.000000]}";
 
 static void add_anchor(struct rule_table *table, const char *text, uint32_t rule)
 {

@@ -6,7 +6,7 @@
 #include <immintrin.h>
 #endif
 
-#include "decoders/log/scan/scanner.h"
+#include "decoders/log/scan/seams.h"
 
 static inline bool is_damage(const char *at)
 {

@@ -5,10 +5,7 @@
 static void add_hit(void *context, uint32_t anchor, const char *place)
 {
     struct block_scan *scan = context;
-    if (scan->hits.count < scan->hits.capacity)
-        scan->hits.items[scan->hits.count++] = (struct anchor_hit){place, anchor};
-    else
-        *ARRAY_PUSH(&scan->hits) = (struct anchor_hit){place, anchor};
+    *ARRAY_PUSH(&scan->hits) = (struct anchor_hit){place, anchor};
 }
 
 void scan_block(struct block_scan *scan, const struct line_block *block)
@@ -18,10 +15,10 @@ void scan_block(struct block_scan *scan, const struct line_block *block)
 }
 
 /* Of what count_lines() stops at: CRLF, JSON's newline, and blanks that no anchor could span. */
-static bool hides_nothing(const struct scanner *scanner, const char *start, const char *at)
+static bool hides_nothing(const struct scanner *scanner, const struct line_block *block, const char *at)
 {
     if (*at == ' ')
-        return !scanner_may_span_blanks(scanner, start, at + 2);
+        return !seams_may_span(scanner_seams(scanner), block->at, at + 2, block->end);
     return (at[0] == '\r' && at[1] == '\n') || (at[0] == '\\' && at[1] == 'n');
 }
 
@@ -30,7 +27,7 @@ void scan_skip_lines(struct block_scan *scan, struct line_block *block)
     const char *hit = scan->taken < scan->hits.count ? scan->hits.items[scan->taken].place : block->end;
     const char *stop = block->at;
     while ((stop = count_lines(widest_vectors(), stop, hit, &block->number)) < hit &&
-           hides_nothing(scan->scanner, block->at, stop))
+           hides_nothing(scan->scanner, block, stop))
         stop++;
     const char *newline = memrchr(block->at, '\n', (size_t)(stop - block->at));
     if (newline)
@@ -49,7 +46,7 @@ static bool blanks_may_hide_anchor(const struct scanner *scanner, const char *te
 {
     for (const char *run = text; (run = find_word(run, end, "  ", 2));) {
         run = skip_blanks(run);
-        if (starts_hiding_blanks(run - 2) && scanner_may_span_blanks(scanner, text, run))
+        if (starts_hiding_blanks(run - 2) && seams_may_span(scanner_seams(scanner), text, run, end))
             return true;
     }
     return false;

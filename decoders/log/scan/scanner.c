@@ -7,14 +7,12 @@
 #include "decoders/log/scan/gram_filter.h"
 
 enum {
-    WINDOW = GRAM + STRIDE - 1,
+    SHORT_WINDOW = SHORT_GRAM + STRIDE - 1, /* the characters that an anchor's grams cover */
+    LONG_WINDOW = LONG_GRAM + STRIDE - 1,
     PIECE_BITS = 19,
     CHAIN_BITS = 15,
     SEEN_BITS = 17,
-    SEAM_BITS = 18,
-    SHORT_WAY = STRIDE,
     ANY_CHARACTER = 0,
-    ANY_AT_SEAM = 0x7f,
     ORDINARY_WEIGHT = 30,
 };
 
@@ -38,40 +36,45 @@ struct anchor {
     int length; /* without a last blank */
 };
 
-/* An anchor's window, or a gram of one that is shorter than a window. */
+/* A gram of an anchor. */
 struct piece {
     uint64_t key;
     uint32_t next; /* in its chain, counting from 1 */
-    uint32_t anchor;
-    int offset; /* in the anchor; -1 for a gram that begins just before it */
+    uint32_t anchor : 24;
+    int offset : 8; /* in the anchor; -1 for a gram that begins just before it */
 };
 
 struct scanner {
-    struct gram_filter grams; /* ways 0 to 3: a window began so much earlier; SHORT_WAY: a short anchor's gram */
+    struct gram_filter grams;
     uint64_t piece_filter[(1 << PIECE_BITS) / 64];
     uint32_t chains[1 << CHAIN_BITS];
-    uint8_t seen[1 << SEEN_BITS];          /* how common each gram and window is in logs */
-    uint64_t seams[(1 << SEAM_BITS) / 64]; /* the two characters on each side of each blank within an anchor */
+    uint8_t seen[1 << SEEN_BITS]; /* how common each gram is in logs */
+    struct seams seams;
     ARRAY_OF(struct anchor) anchors;
     ARRAY_OF(struct piece) pieces;
 };
 
-/* Independent of key_hash(), so that what gets through the first filter by chance is stopped by the second. */
-static inline size_t second_hash(uint64_t key, unsigned bits)
+/* The length is part of the key, since the case mask makes a blank zero. */
+static inline uint64_t key_of(const char *text, int length)
+{
+    return (load_characters(text, (size_t)length) & kept_bits) | (uint64_t)(length == LONG_GRAM) << 63;
+}
+
+static inline size_t key_hash(uint64_t key, unsigned bits)
 {
     return (size_t)(key * 0xc2b2ae3d27d4eb4f >> (64 - bits));
 }
 
 static inline unsigned may_be_piece(const struct scanner *scanner, const char *text, int length)
 {
-    size_t bit = second_hash(key_of(text, length), PIECE_BITS);
+    size_t bit = key_hash(key_of(text, length), PIECE_BITS);
     return scanner->piece_filter[bit / 64] >> bit % 64 & 1;
 }
 
 static void learn(struct scanner *scanner, const char *text, size_t size, unsigned weight)
 {
-    for (size_t left = size; left >= WINDOW; left--, text++) {
-        for (int length = GRAM; length <= WINDOW; length += WINDOW - GRAM) {
+    for (size_t left = size; left >= LONG_GRAM; left--, text++) {
+        for (int length = SHORT_GRAM; length <= LONG_GRAM; length += LONG_GRAM - SHORT_GRAM) {
             uint8_t *seen = &scanner->seen[key_hash(key_of(text, length), SEEN_BITS)];
             *seen = (uint8_t)(*seen + weight < UINT8_MAX ? *seen + weight : UINT8_MAX);
         }
@@ -108,7 +111,7 @@ double scanner_anchor_cost(const struct scanner *scanner, const char *anchor, si
 {
     if (length < ANCHOR_SHORTEST)
         return INFINITY;
-    int gram_length = length < WINDOW ? GRAM : WINDOW;
+    int gram_length = length < LONG_GRAM ? SHORT_GRAM : LONG_GRAM;
     unsigned rarest = UINT8_MAX;
     for (size_t i = 0; i + (size_t)gram_length <= length; i++) {
         unsigned seen = times_seen(scanner, anchor + i, gram_length);
@@ -118,18 +121,22 @@ double scanner_anchor_cost(const struct scanner *scanner, const char *anchor, si
     return (rarest > 1 ? rarest - 1 : 0) + 2000.0 / (double)(length * length * length);
 }
 
-static int choose_window(const struct scanner *scanner, const char *anchor, int length)
+/* Where the first of the four grams begins. */
+static int choose_window(const struct scanner *scanner, const char *anchor, int length, int gram_length)
 {
+    unsigned costs[ANCHOR_LONGEST];
+    int last = length - gram_length;
+    for (int i = 0; i <= last; i++) {
+        /* A gram that other anchors use makes their lines slower too, and a common start crowds the filter's word. */
+        costs[i] = 4 * (times_seen(scanner, anchor + i, gram_length) + may_be_piece(scanner, anchor + i, gram_length)) +
+                   times_seen(scanner, anchor + i, SHORT_GRAM);
+        /* A last blank has many spellings, each of which takes room in the filters. */
+        costs[i] += i == last && anchor[length - 1] == ' ' ? 64 : 0;
+    }
     int best = 0;
     unsigned least = UINT32_MAX;
-    for (int window = 0; window + WINDOW <= length; window++) {
-        /* A window that other anchors use makes their lines slower too. */
-        bool shared = may_be_piece(scanner, anchor + window, WINDOW);
-        unsigned cost = 16 * (times_seen(scanner, anchor + window, WINDOW) + shared);
-        /* A last blank has many spellings, each of which takes room in the filters. */
-        cost += window + WINDOW == length && anchor[length - 1] == ' ' ? 64 : 0;
-        for (int i = 0; i < STRIDE; i++)
-            cost += times_seen(scanner, anchor + window + i, GRAM);
+    for (int window = 0; window + STRIDE - 1 <= last; window++) {
+        unsigned cost = costs[window] + costs[window + 1] + costs[window + 2] + costs[window + 3];
         best = cost < least ? window : best;
         least = cost < least ? cost : least;
     }
@@ -139,13 +146,12 @@ static int choose_window(const struct scanner *scanner, const char *anchor, int 
 static void add_piece(struct scanner *scanner, const char *text, int length, int offset)
 {
     uint64_t key = key_of(text, length);
-    uint32_t *chain = &scanner->chains[second_hash(key, CHAIN_BITS)];
+    uint32_t *chain = &scanner->chains[key_hash(key, CHAIN_BITS)];
     *ARRAY_PUSH(&scanner->pieces) = (struct piece){key, *chain, (uint32_t)scanner->anchors.count - 1, offset};
     *chain = (uint32_t)scanner->pieces.count;
-    size_t bit = second_hash(key, PIECE_BITS);
+    size_t bit = key_hash(key, PIECE_BITS);
     scanner->piece_filter[bit / 64] |= UINT64_C(1) << bit % 64;
-    for (int i = 0; i + GRAM <= length; i++)
-        gram_filter_add(&scanner->grams, text + i, length == GRAM ? SHORT_WAY : i);
+    gram_filter_add(&scanner->grams, text, length);
 }
 
 /* Adds the piece in every way that it can appear. `blank` is the place of the anchor's last blank in it, if any. */
@@ -169,53 +175,30 @@ static void add_variants(struct scanner *scanner, char *piece, int length, int b
     }
 }
 
-static size_t seam_bit(int far_left, char left, char right, int far_right)
-{
-    const char around[sizeof(uint64_t)] = {(char)far_left, left, right, (char)far_right};
-    return second_hash(key_of(around, 4), SEAM_BITS);
-}
-
-static void add_seams(struct scanner *scanner, const char *anchor, int length)
-{
-    for (int i = 1; i < length - 1; i++) {
-        if (anchor[i] != ' ')
-            continue;
-        size_t bit = seam_bit(i > 1 ? anchor[i - 2] : ANY_AT_SEAM, anchor[i - 1], anchor[i + 1],
-                              i + 2 < length ? anchor[i + 2] : ANY_AT_SEAM);
-        scanner->seams[bit / 64] |= UINT64_C(1) << bit % 64;
-    }
-}
-
-bool scanner_may_span_blanks(const struct scanner *scanner, const char *text, const char *after)
-{
-    const char *run = after;
-    while (run > text && run[-1] == ' ')
-        run--;
-    if (run == text)
-        return false;
-    int far_left = run - text > 1 ? (unsigned char)run[-2] : ANY_AT_SEAM;
-    const size_t bits[] = {seam_bit(far_left, run[-1], after[0], after[1]),
-                           seam_bit(ANY_AT_SEAM, run[-1], after[0], after[1]),
-                           seam_bit(far_left, run[-1], after[0], ANY_AT_SEAM)};
-    uint64_t found = 0;
-    for (size_t i = 0; i < ARRAY_SIZE(bits); i++)
-        found |= scanner->seams[bits[i] / 64] >> bits[i] % 64;
-    return found & 1;
-}
-
 void scanner_add(struct scanner *scanner, const char *anchor)
 {
     int length = (int)strlen(anchor);
     bool ends_in_blank = anchor[length - 1] == ' ';
     *ARRAY_PUSH(&scanner->anchors) = (struct anchor){anchor, length - ends_in_blank};
-    add_seams(scanner, anchor, length - ends_in_blank);
-    bool is_short = length < WINDOW;
-    int first = is_short ? -1 : choose_window(scanner, anchor, length);
-    for (int offset = first; offset < first + (is_short ? STRIDE : 1); offset++) {
-        char piece[2 * WINDOW] = {ANY_CHARACTER};
-        memcpy(piece + (offset < 0), anchor + offset + (offset < 0), WINDOW);
-        add_variants(scanner, piece, is_short ? GRAM : WINDOW, ends_in_blank ? length - 1 - offset : -1, offset);
+    seams_add(&scanner->seams, anchor, (size_t)(length - ends_in_blank));
+    int gram_length = length < LONG_WINDOW ? SHORT_GRAM : LONG_GRAM;
+    int first = length < SHORT_WINDOW ? -1 : choose_window(scanner, anchor, length, gram_length);
+    for (int offset = first; offset < first + STRIDE; offset++) {
+        char piece[2 * LONG_GRAM] = {ANY_CHARACTER};
+        memcpy(piece + (offset < 0), anchor + offset + (offset < 0), LONG_GRAM);
+        add_variants(scanner, piece, gram_length, ends_in_blank ? length - 1 - offset : -1, offset);
     }
+}
+
+const struct seams *scanner_seams(const struct scanner *scanner)
+{
+    return &scanner->seams;
+}
+
+void scanner_list_anchors(const struct scanner *scanner, struct shape_literals *literals)
+{
+    FOR_EACH (anchor, scanner->anchors.items, scanner->anchors.count)
+        shape_literals_add(literals, anchor->text);
 }
 
 struct scan {
@@ -234,7 +217,7 @@ static bool confirm(const struct scan *scan, const struct piece *piece, size_t a
         return false;
     const char *text = scan->text + start;
     int done = 0;
-    for (; done + WINDOW <= anchor->length; done += WINDOW)
+    for (; done + LONG_GRAM <= anchor->length; done += LONG_GRAM)
         if ((load_word(text + done) ^ load_word(anchor->text + done)) & kept_bits)
             return false;
     int left = anchor->length - done;
@@ -247,7 +230,7 @@ static void follow_chain(const struct scan *scan, size_t at, int length)
 {
     const struct scanner *scanner = scan->scanner;
     uint64_t key = key_of(scan->text + at, length);
-    for (uint32_t link = scanner->chains[second_hash(key, CHAIN_BITS)]; link;) {
+    for (uint32_t link = scanner->chains[key_hash(key, CHAIN_BITS)]; link;) {
         const struct piece *piece = &scanner->pieces.items[link - 1];
         link = piece->next;
         if (piece->key == key && confirm(scan, piece, at))
@@ -255,40 +238,25 @@ static void follow_chain(const struct scan *scan, size_t at, int length)
     }
 }
 
-/* A bit for each way in which the gram may be part of a piece. The lookups do not wait for each other. */
-static inline unsigned ways_to_pieces(const struct scanner *scanner, const char *gram)
-{
-    unsigned ways = may_be_piece(scanner, gram, GRAM) << SHORT_WAY;
-#pragma GCC unroll 4
-    for (int way = 0; way < STRIDE; way++)
-        ways |= may_be_piece(scanner, gram - way, WINDOW) << way;
-    return ways & gram_filter_ways(&scanner->grams, gram);
-}
-
 void scanner_find(const struct scanner *scanner, const char *text, const char *end, struct anchor_visitor visitor)
 {
     const struct scan scan = {scanner, text, (size_t)(end - text), visitor};
-    /* The offsets are 3, 7, 11 ..., so that no window begins before the text. A short anchor's may. */
-    if (may_be_piece(scanner, text, GRAM))
-        follow_chain(&scan, 0, GRAM);
-    for (size_t base = STRIDE - 1; base < scan.length; base += (size_t)GRAM_BATCH * STRIDE) {
+    for (size_t base = 0; base < scan.length; base += (size_t)GRAM_BATCH * STRIDE) {
         uint32_t offsets[GRAM_BATCH];
         size_t left = (scan.length - base + STRIDE - 1) / STRIDE;
         size_t count = gram_filter_run(&scanner->grams, widest_vectors(), text + base,
                                        left < GRAM_BATCH ? left : GRAM_BATCH, offsets);
         /* Without a branch, so that the cache misses overlap. */
-        uint32_t kept[GRAM_BATCH];
+        uint32_t kept[2 * GRAM_BATCH];
         size_t kept_count = 0;
         for (size_t i = 0; i < count; i++) {
-            unsigned ways = ways_to_pieces(scanner, text + base + offsets[i]);
-            kept[kept_count] = offsets[i] << 8 | ways;
-            kept_count += ways != 0;
+            const char *gram = text + base + offsets[i];
+            kept[kept_count] = offsets[i] << 8 | SHORT_GRAM;
+            kept_count += may_be_piece(scanner, gram, SHORT_GRAM);
+            kept[kept_count] = offsets[i] << 8 | LONG_GRAM;
+            kept_count += may_be_piece(scanner, gram, LONG_GRAM);
         }
-        for (size_t i = 0; i < kept_count; i++) {
-            for (unsigned ways = kept[i] & 0xff; ways; ways &= ways - 1) {
-                size_t way = (size_t)__builtin_ctz(ways);
-                follow_chain(&scan, base + (kept[i] >> 8) - way % STRIDE, way == SHORT_WAY ? GRAM : WINDOW);
-            }
-        }
+        for (size_t i = 0; i < kept_count; i++)
+            follow_chain(&scan, base + (kept[i] >> 8), (int)(kept[i] & UINT8_MAX));
     }
 }
