@@ -342,6 +342,9 @@ static void on_match(struct collection *collection, const struct rule_match *mat
         state->read_length +=
             take_rows(collection, line->origin, match->start, strnlen(match->start, JOINED_DUMP_LENGTH), true);
     }
+    /* In a storm of headers this collector never rests, and would hold back thousands of events. */
+    if (state->header_count > 0 && !state->rows.event)
+        collection->first_line = state->headers[0].draft.event->line.value;
     close_if_idle(collection);
 }
 

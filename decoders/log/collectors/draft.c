@@ -21,12 +21,18 @@ static void store(struct draft *draft, const struct event *event)
 
 void draft_add(struct draft *draft, const struct event *more)
 {
+    int64_t last_line = draft->last_line;
+    draft->last_line = more->line.value;
+    if (!draft->event && strnlen(more->text, LONGEST_TEXT) < LONGEST_TEXT) {
+        store(draft, more);
+        return;
+    }
     AUTO_STRBUF struct strbuf text = {0};
     struct event event = draft->event ? *draft->event : *more;
 
     if (draft->event)
         strbuf_add(&text, event.text);
-    bool repeated = more->line.value == draft->last_line && text_ends(text.bytes, more->text);
+    bool repeated = more->line.value == last_line && text_ends(text.bytes, more->text);
     if (!repeated && text.length < LONGEST_TEXT) {
         if (draft->event)
             strbuf_add_char(&text, '\n');
@@ -34,7 +40,6 @@ void draft_add(struct draft *draft, const struct event *more)
     }
     record_fill(&event_record, &event, more);
     event.text = strbuf_text(&text);
-    draft->last_line = more->line.value;
     store(draft, &event);
 }
 

@@ -10,7 +10,6 @@ struct awake_collector {
     uint64_t stream;
     struct collection collection;
     struct arena arena;
-    int64_t first_line;
     bool took_line;   /* the current one */
     unsigned lines;   /* of any stream, since it woke */
     unsigned missed;  /* lines of its stream since it last took one */
@@ -20,6 +19,14 @@ struct awake_collector {
 static void accept_event(void *queue, const struct event *event)
 {
     event_queue_add(queue, event);
+}
+
+static void set_barrier(struct dispatch *dispatch)
+{
+    int64_t first = 0;
+    FOR_EACH (awake, dispatch->awake.items, dispatch->awake.count)
+        first = first && first < (*awake)->collection.first_line ? first : (*awake)->collection.first_line;
+    dispatch->queue->barrier = first;
 }
 
 static void close_at(struct dispatch *dispatch, size_t index)
@@ -32,7 +39,7 @@ static void close_at(struct dispatch *dispatch, size_t index)
     struct awake_collector **items = dispatch->awake.items;
     size_t count = --dispatch->awake.count;
     memmove(items + index, items + index + 1, (count - index) * sizeof(struct awake_collector *));
-    dispatch->queue->barrier = count ? items[0]->first_line : 0;
+    set_barrier(dispatch);
 }
 
 static struct awake_collector *wake(struct dispatch *dispatch, const struct log_collector *collector,
@@ -44,12 +51,12 @@ static struct awake_collector *wake(struct dispatch *dispatch, const struct log_
     if (dispatch->awake.count == MOST_AWAKE)
         close_at(dispatch, 0);
     struct awake_collector *awake = xcalloc(1, sizeof(*awake));
-    *awake = (struct awake_collector){collector, stream, .first_line = line->origin->line.value};
+    *awake = (struct awake_collector){collector, stream};
     awake->collection = (struct collection){.state = arena_alloc(&awake->arena, collector->state_size),
                                             .arena = &awake->arena,
-                                            .sink = {accept_event, dispatch->queue}};
+                                            .sink = {accept_event, dispatch->queue}, .first_line = line->origin->line.value};
     *ARRAY_PUSH(&dispatch->awake) = awake;
-    dispatch->queue->barrier = dispatch->awake.items[0]->first_line;
+    set_barrier(dispatch);
     return awake;
 }
 
@@ -59,6 +66,7 @@ void dispatch_give_match(struct dispatch *dispatch, const struct log_collector *
     struct awake_collector *awake = wake(dispatch, collector, match->line, stream);
     awake->took_line = true;
     collector->match(&awake->collection, match);
+    set_barrier(dispatch);
 }
 
 /* Groups of that many hex digits, one blank apart. The row may be wrapped, or have another message glued to it. */

@@ -9,7 +9,7 @@
 enum {
     SHORT_WINDOW = SHORT_GRAM + STRIDE - 1, /* the characters that an anchor's grams cover */
     LONG_WINDOW = LONG_GRAM + STRIDE - 1,
-    PIECE_BITS = 19,
+    PIECE_WORD_BITS = 13,
     CHAIN_BITS = 15,
     SEEN_BITS = 17,
     ANY_CHARACTER = 0,
@@ -36,7 +36,14 @@ struct anchor {
     int length; /* without a last blank */
 };
 
-/* A gram of an anchor. */
+/* What of an anchor is looked up, by its length. */
+enum piece_kind {
+    PIECE_LONG_GRAM,
+    PIECE_WINDOW,     /* the eight characters that four short grams cover */
+    PIECE_SHORT_GRAM, /* of an anchor that has no room for a window */
+    PIECE_HINT,       /* any short gram; it is in the filters and in no chain */
+};
+
 struct piece {
     uint64_t key;
     uint32_t next; /* in its chain, counting from 1 */
@@ -46,7 +53,7 @@ struct piece {
 
 struct scanner {
     struct gram_filter grams;
-    uint64_t piece_filter[(1 << PIECE_BITS) / 64];
+    uint64_t piece_filter[1 << PIECE_WORD_BITS];
     uint32_t chains[1 << CHAIN_BITS];
     uint8_t seen[1 << SEEN_BITS]; /* how common each gram is in logs */
     struct seams seams;
@@ -54,21 +61,33 @@ struct scanner {
     ARRAY_OF(struct piece) pieces;
 };
 
-/* The length is part of the key, since the case mask makes a blank zero. */
 static inline uint64_t key_of(const char *text, int length)
 {
-    return (load_characters(text, (size_t)length) & kept_bits) | (uint64_t)(length == LONG_GRAM) << 63;
+    return load_characters(text, (size_t)length) & kept_bits;
+}
+
+static inline int piece_length(enum piece_kind kind)
+{
+    return kind <= PIECE_WINDOW ? LONG_GRAM : SHORT_GRAM;
+}
+
+/* The kind goes into two bits that characters leave free. */
+static inline uint64_t piece_key(const char *text, enum piece_kind kind)
+{
+    return key_of(text, piece_length(kind)) | (kind & 1) << 5 | (kind & 2) << 6;
 }
 
 static inline size_t key_hash(uint64_t key, unsigned bits)
 {
-    return (size_t)(key * 0xc2b2ae3d27d4eb4f >> (64 - bits));
+    return (size_t)((key ^ key >> 29) * 0xc2b2ae3d27d4eb4f >> (64 - bits));
 }
 
-static inline unsigned may_be_piece(const struct scanner *scanner, const char *text, int length)
+/* Two bits of one word. Without branches. */
+static inline unsigned may_be_piece(const struct scanner *scanner, const char *text, enum piece_kind kind)
 {
-    size_t bit = key_hash(key_of(text, length), PIECE_BITS);
-    return scanner->piece_filter[bit / 64] >> bit % 64 & 1;
+    size_t bits = key_hash(piece_key(text, kind), PIECE_WORD_BITS + 12);
+    uint64_t word = scanner->piece_filter[bits >> 12];
+    return word >> bits % 64 & word >> (bits >> 6) % 64 & 1;
 }
 
 static void learn(struct scanner *scanner, const char *text, size_t size, unsigned weight)
@@ -128,10 +147,10 @@ static int choose_window(const struct scanner *scanner, const char *anchor, int 
     int last = length - gram_length;
     for (int i = 0; i <= last; i++) {
         /* A gram that other anchors use makes their lines slower too, and a common start crowds the filter's word. */
-        costs[i] = 4 * (times_seen(scanner, anchor + i, gram_length) + may_be_piece(scanner, anchor + i, gram_length)) +
+        costs[i] = 4 * (times_seen(scanner, anchor + i, gram_length) + may_be_piece(scanner, anchor + i, gram_length == LONG_GRAM ? PIECE_LONG_GRAM : PIECE_HINT)) +
                    times_seen(scanner, anchor + i, SHORT_GRAM);
         /* A last blank has many spellings, each of which takes room in the filters. */
-        costs[i] += i == last && anchor[length - 1] == ' ' ? 64 : 0;
+        costs[i] += i == last && anchor[length - 1] == ' ' ? 1000 : 0;
     }
     int best = 0;
     unsigned least = UINT32_MAX;
@@ -143,35 +162,47 @@ static int choose_window(const struct scanner *scanner, const char *anchor, int 
     return best;
 }
 
-static void add_piece(struct scanner *scanner, const char *text, int length, int offset)
+static void add_to_filter(struct scanner *scanner, uint64_t key)
 {
-    uint64_t key = key_of(text, length);
+    size_t bits = key_hash(key, PIECE_WORD_BITS + 12);
+    scanner->piece_filter[bits >> 12] |= UINT64_C(1) << bits % 64 | UINT64_C(1) << (bits >> 6) % 64;
+}
+
+static void add_piece(struct scanner *scanner, const char *text, enum piece_kind kind, int offset)
+{
+    uint64_t key = piece_key(text, kind);
     uint32_t *chain = &scanner->chains[key_hash(key, CHAIN_BITS)];
     *ARRAY_PUSH(&scanner->pieces) = (struct piece){key, *chain, (uint32_t)scanner->anchors.count - 1, offset};
     *chain = (uint32_t)scanner->pieces.count;
-    size_t bit = key_hash(key, PIECE_BITS);
-    scanner->piece_filter[bit / 64] |= UINT64_C(1) << bit % 64;
-    gram_filter_add(&scanner->grams, text, length);
+    add_to_filter(scanner, key);
+    if (kind == PIECE_LONG_GRAM) {
+        gram_filter_add(&scanner->grams, text, LONG_GRAM);
+        return;
+    }
+    for (int i = 0; i + SHORT_GRAM <= piece_length(kind); i++) {
+        gram_filter_add(&scanner->grams, text + i, SHORT_GRAM);
+        add_to_filter(scanner, piece_key(text + i, PIECE_HINT));
+    }
 }
 
 /* Adds the piece in every way that it can appear. `blank` is the place of the anchor's last blank in it, if any. */
-static void add_variants(struct scanner *scanner, char *piece, int length, int blank, int offset)
+static void add_variants(struct scanner *scanner, char *piece, enum piece_kind kind, int blank, int offset)
 {
-    char *open = memchr(piece, ANY_CHARACTER, (size_t)length);
-    if (blank >= 0 && blank < length) {
+    char *open = memchr(piece, ANY_CHARACTER, (size_t)piece_length(kind));
+    if (blank >= 0 && blank < piece_length(kind)) {
         for (const char *c = last_blank; *c; c++) {
             piece[blank] = *c;
-            add_variants(scanner, piece, length, -1, offset);
+            add_variants(scanner, piece, kind, -1, offset);
         }
     } else if (open) {
         for (int c = 0; c < 0x80; c++) {
             *open = (char)c;
             if (c & 0x20)
-                add_piece(scanner, piece, length, offset);
+                add_piece(scanner, piece, kind, offset);
         }
         *open = ANY_CHARACTER;
     } else {
-        add_piece(scanner, piece, length, offset);
+        add_piece(scanner, piece, kind, offset);
     }
 }
 
@@ -181,12 +212,14 @@ void scanner_add(struct scanner *scanner, const char *anchor)
     bool ends_in_blank = anchor[length - 1] == ' ';
     *ARRAY_PUSH(&scanner->anchors) = (struct anchor){anchor, length - ends_in_blank};
     seams_add(&scanner->seams, anchor, (size_t)(length - ends_in_blank));
-    int gram_length = length < LONG_WINDOW ? SHORT_GRAM : LONG_GRAM;
-    int first = length < SHORT_WINDOW ? -1 : choose_window(scanner, anchor, length, gram_length);
-    for (int offset = first; offset < first + STRIDE; offset++) {
+    enum piece_kind kind = length >= LONG_WINDOW ? PIECE_LONG_GRAM : length >= SHORT_WINDOW ? PIECE_WINDOW : PIECE_SHORT_GRAM;
+    int first = kind == PIECE_SHORT_GRAM
+                    ? -1
+                    : choose_window(scanner, anchor, length, kind == PIECE_LONG_GRAM ? LONG_GRAM : SHORT_GRAM);
+    for (int offset = first; offset < first + (kind == PIECE_WINDOW ? 1 : STRIDE); offset++) {
         char piece[2 * LONG_GRAM] = {ANY_CHARACTER};
         memcpy(piece + (offset < 0), anchor + offset + (offset < 0), LONG_GRAM);
-        add_variants(scanner, piece, gram_length, ends_in_blank ? length - 1 - offset : -1, offset);
+        add_variants(scanner, piece, kind, ends_in_blank ? length - 1 - offset : -1, offset);
     }
 }
 
@@ -226,10 +259,10 @@ static bool confirm(const struct scan *scan, const struct piece *piece, size_t a
            (!anchor->text[anchor->length] || after == ' ' || strchr(last_blank, after));
 }
 
-static void follow_chain(const struct scan *scan, size_t at, int length)
+static void follow_chain(const struct scan *scan, size_t at, enum piece_kind kind)
 {
     const struct scanner *scanner = scan->scanner;
-    uint64_t key = key_of(scan->text + at, length);
+    uint64_t key = piece_key(scan->text + at, kind);
     for (uint32_t link = scanner->chains[key_hash(key, CHAIN_BITS)]; link;) {
         const struct piece *piece = &scanner->pieces.items[link - 1];
         link = piece->next;
@@ -238,25 +271,51 @@ static void follow_chain(const struct scan *scan, size_t at, int length)
     }
 }
 
+/* Appends the place if it may hold such a piece. Without a branch, so that the lookups do not wait for each other. */
+static inline uint32_t *keep_place(const struct scanner *scanner, const char *text, uint32_t at, enum piece_kind kind,
+                                   uint32_t *kept)
+{
+    *kept = at << 8 | kind;
+    return kept + may_be_piece(scanner, text + at, kind);
+}
+
+/* `base` is STRIDE - 1 characters before the first of `count` probes, which is as early as a window can begin. */
+static void scan_batch(const struct scan *scan, size_t base, size_t count)
+{
+    const struct scanner *scanner = scan->scanner;
+    const char *text = scan->text + base;
+    uint32_t offsets[GRAM_BATCH];
+    count = gram_filter_run(&scanner->grams, widest_vectors(), text + STRIDE - 1, count, offsets);
+    uint32_t grams[2 * GRAM_BATCH + 1];
+    uint32_t *grams_end = grams;
+    for (size_t i = 0; i < count; i++) {
+        grams_end = keep_place(scanner, text, offsets[i] + STRIDE - 1, PIECE_HINT, grams_end);
+        grams_end = keep_place(scanner, text, offsets[i] + STRIDE - 1, PIECE_LONG_GRAM, grams_end);
+    }
+    uint32_t pieces[(2 + STRIDE) * GRAM_BATCH + 1];
+    uint32_t *pieces_end = pieces;
+    for (const uint32_t *gram = grams; gram < grams_end; gram++) {
+        if ((*gram & UINT8_MAX) == PIECE_LONG_GRAM) {
+            *pieces_end++ = *gram;
+            continue;
+        }
+        pieces_end = keep_place(scanner, text, *gram >> 8, PIECE_SHORT_GRAM, pieces_end);
+#pragma GCC unroll 4
+        for (uint32_t back = 0; back < STRIDE; back++)
+            pieces_end = keep_place(scanner, text, (*gram >> 8) - back, PIECE_WINDOW, pieces_end);
+    }
+    for (const uint32_t *piece = pieces; piece < pieces_end; piece++)
+        follow_chain(scan, base + (*piece >> 8), (enum piece_kind)(*piece & UINT8_MAX));
+}
+
 void scanner_find(const struct scanner *scanner, const char *text, const char *end, struct anchor_visitor visitor)
 {
     const struct scan scan = {scanner, text, (size_t)(end - text), visitor};
-    for (size_t base = 0; base < scan.length; base += (size_t)GRAM_BATCH * STRIDE) {
-        uint32_t offsets[GRAM_BATCH];
-        size_t left = (scan.length - base + STRIDE - 1) / STRIDE;
-        size_t count = gram_filter_run(&scanner->grams, widest_vectors(), text + base,
-                                       left < GRAM_BATCH ? left : GRAM_BATCH, offsets);
-        /* Without a branch, so that the cache misses overlap. */
-        uint32_t kept[2 * GRAM_BATCH];
-        size_t kept_count = 0;
-        for (size_t i = 0; i < count; i++) {
-            const char *gram = text + base + offsets[i];
-            kept[kept_count] = offsets[i] << 8 | SHORT_GRAM;
-            kept_count += may_be_piece(scanner, gram, SHORT_GRAM);
-            kept[kept_count] = offsets[i] << 8 | LONG_GRAM;
-            kept_count += may_be_piece(scanner, gram, LONG_GRAM);
-        }
-        for (size_t i = 0; i < kept_count; i++)
-            follow_chain(&scan, base + (kept[i] >> 8), (int)(kept[i] & UINT8_MAX));
+    /* The probes are at 3, 7, 11 ..., so that no window begins before the text. A short anchor's first gram may. */
+    if (may_be_piece(scanner, text, PIECE_SHORT_GRAM))
+        follow_chain(&scan, 0, PIECE_SHORT_GRAM);
+    for (size_t base = 0; base + STRIDE <= scan.length; base += (size_t)GRAM_BATCH * STRIDE) {
+        size_t left = (scan.length - base) / STRIDE;
+        scan_batch(&scan, base, left < GRAM_BATCH ? left : GRAM_BATCH);
     }
 }
