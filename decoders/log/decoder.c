@@ -30,6 +30,7 @@ struct log_decoder {
     struct block_scan scan;
     bool in_storm; /* most lines of the last block were folded, so scanning the next would be a waste */
     struct notices notices;
+    struct last_header last_header;
     struct line_parts parts;
     struct year_guess year;
     struct records records;
@@ -162,6 +163,7 @@ static void read_line(struct log_decoder *decoder, struct raw_line raw, const st
     struct log_prefix prefix;
     scratch_reset(&line->scratch);
     notices_start_prefix(&decoder->notices, &prefix, raw.number);
+    prefix.last_header = &decoder->last_header;
     prefix_read(&prefix, &line->subject, decoder->format.hints, &line->scratch);
     if (!*prefix.message || ((framing || notices_need_every_line(&decoder->notices)) && read_notice(decoder, &prefix)))
         return;

@@ -23,10 +23,13 @@ void storage_facts_learn(struct storage_facts *facts, const struct event *event,
 {
     static char not_rdma;
     if (text_equal(event->ulp, "nvme")) {
-        if (text_in_words(event->rule, "nvme.connected nvme.removed"))
+        /* Storms are made of these. */
+        if (event->kind == EVENT_COMPLETION)
+            return;
+        if (text_equal(event->rule, "nvme.connected") || text_equal(event->rule, "nvme.removed"))
             remember(&facts->fabrics_controllers, event->connection, facts);
         facts->other_nvme_transport |=
-            text_in_words(event->rule, "nvme.other-transport nvme.tcp-connect-failed") ||
+            text_equal(event->rule, "nvme.other-transport") || text_equal(event->rule, "nvme.tcp-connect-failed") ||
             (text_equal(event->rule, "nvme.timeout-any-transport") && !text_contains(event->text, "timeout,"));
     } else if (text_in_words(event->ulp, "iser isert srp") && !event->generic) {
         facts->iser |= !text_equal(event->ulp, "srp");

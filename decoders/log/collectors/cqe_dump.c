@@ -10,6 +10,7 @@
 #include "decoders/cqe/cqe.h"
 #include "decoders/cqe/dump_row.h"
 #include "decoders/cqe/layout.h"
+#include "decoders/log/ascii.h"
 #include "decoders/log/collectors/collectors.h"
 #include "decoders/log/collectors/draft.h"
 
@@ -364,8 +365,8 @@ static bool take_wrapped_row(struct collection *collection, const struct log_lin
 /* A quick test: a row ends its line or, where text follows it, has zeros. A PCIe packet's header is no row. */
 static bool may_hold_row(const char *text, size_t length)
 {
-    return length > 0 && (isxdigit((unsigned char)text[length - 1]) || strstr(text, "00 ")) &&
-           !strstr(text, "TLP Header");
+    return length > 0 && (isxdigit((unsigned char)text[length - 1]) || find_word(text, text + length, "00 ", 3)) &&
+           !find_word(text, text + length, "TLP Header", strlen("TLP Header"));
 }
 
 static bool on_line(struct collection *collection, const struct log_line *line)

@@ -1,22 +1,36 @@
 #include "decoders/log/collectors/draft.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "decoders/log/ascii.h"
+#include "decoders/log/match/stored_event.h"
 
 enum { LONGEST_TEXT = 16384, LONGEST_DETAIL = 512 };
 
 /* A serial console takes a few seconds over a long report. */
 static const double LONGEST_REPORT_SECONDS = 5;
 
+static void release(struct draft *draft)
+{
+    if (draft->stored)
+        free(draft->stored->strings);
+    free(draft->stored);
+    arena_deinit(&draft->arena);
+}
+
+/* `event` may point into the draft. */
 static void store(struct draft *draft, const struct event *event)
 {
-    struct arena arena = {0};
+    struct stored_event *stored = xreallocarray(NULL, 1, sizeof(*stored));
 
-    draft->event = event_copy(event, &arena);
-    arena_deinit(&draft->arena);
-    draft->arena = arena;
+    stored->strings = NULL;
+    stored->capacity = 0;
+    stored_event_set(stored, event);
+    release(draft);
+    draft->stored = stored;
+    draft->event = &stored->event;
 }
 
 void draft_add(struct draft *draft, const struct event *more)
@@ -55,7 +69,7 @@ void draft_add_detail(struct draft *draft, const char *clause)
 
 void draft_discard(struct draft *draft)
 {
-    arena_deinit(&draft->arena);
+    release(draft);
     *draft = (struct draft){0};
 }
 

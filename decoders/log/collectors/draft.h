@@ -6,7 +6,8 @@
 struct draft {
     struct event *event; /* NULL while closed; moves with each draft_add() */
     int64_t last_line;
-    struct arena arena; /* the event's own, so that a long run of reports takes no more memory than one */
+    struct stored_event *stored;
+    struct arena arena; /* for strings that a collector sets, until the next draft_add() */
 };
 
 /* Opens the draft with `more`, or fills its gaps from `more` and adds that line's text. */

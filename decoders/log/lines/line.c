@@ -24,21 +24,13 @@ static bool copy_and_fold(struct line *line, const char *bytes, size_t length)
     }
     char *text = memcpy(line->text, bytes, length);
     char *folded = line->folded;
+    memset(text + length, ' ', sizeof(byte_vector));
     byte_vector damage = {0};
-    if (length < sizeof(damage)) {
-        for (size_t i = 0; i < length; i++) {
-            if (text[i] < ' ' || text[i] > '~')
-                damage[0] = 1;
-            folded[i] = to_lower(text[i]);
-        }
-    }
-    /* The last vector overlaps the one before it. */
-    for (size_t at = 0; length >= sizeof(damage) && at < length; at += sizeof(damage)) {
-        size_t from = at + sizeof(damage) <= length ? at : length - sizeof(damage);
-        byte_vector vector = load_vector(bytes + from);
+    for (size_t at = 0; at < length; at += sizeof(damage)) {
+        byte_vector vector = load_vector(text + at);
         damage |= unprintable(vector);
-        vector |= (vector >= 'A') & (vector <= 'Z') & 0x20;
-        memcpy(folded + from, &vector, sizeof(vector));
+        vector |= (vector > 'A' - 1) & (vector < 'Z' + 1) & 0x20;
+        memcpy(folded + at, &vector, sizeof(vector));
     }
     line->subject = (struct subject){text, folded, length};
     line->original = text;

@@ -23,7 +23,6 @@ struct held_event {
 void event_queue_init(struct event_queue *queue, const struct rule_table *table, struct event_sink sink)
 {
     *queue = (struct event_queue){.table = table, .sink = sink};
-    string_fields_init(&queue->string_fields);
 }
 
 void event_queue_deinit(struct event_queue *queue)
@@ -53,7 +52,7 @@ static struct held_event *hold(struct event_queue *queue, const struct event *ev
 {
     struct held_event *held =
         queue->unused.count ? queue->unused.items[--queue->unused.count] : xcalloc(1, sizeof(*held));
-    stored_event_set(&held->stored, event, &queue->string_fields);
+    stored_event_set(&held->stored, event);
     held->waits = held->partial = false;
     *ARRAY_PUSH(&queue->held) = held;
     struct held_event **items = queue->held.items;
@@ -155,7 +154,7 @@ static void merge(struct event_queue *queue, struct held_event *held, const stru
         strbuf_join(&queue->joined_text, "\n", event->text);
         merged.text = strbuf_text(&queue->joined_text);
     }
-    stored_event_set(&queue->spare, &merged, &queue->string_fields);
+    stored_event_set(&queue->spare, &merged);
     struct stored_event replaced = held->stored;
     held->stored = queue->spare;
     queue->spare.strings = replaced.strings;

@@ -18,7 +18,6 @@ struct event_queue {
     ARRAY_OF(struct held_event *) unused;
     struct stored_event spare;
     struct strbuf joined_text;
-    struct string_fields string_fields;
 };
 
 void event_queue_init(struct event_queue *queue, const struct rule_table *table, struct event_sink sink);

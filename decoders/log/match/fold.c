@@ -54,6 +54,7 @@ struct fold {
     /* The searches hold for lines whose prefixes end in these places. */
     size_t first;
     uint32_t starts[SUBJECT_START_LIMIT];
+    bool layout_agrees; /* is known to, in the current line */
     struct kept_search *searches;
     struct kept_search *expected; /* each line asks for them in the same order */
     size_t search_count;
@@ -89,8 +90,10 @@ struct fold *folds_find(struct folds *folds, const struct subject *subject)
         slot->fold = arena_alloc(&folds->arena, sizeof(*slot->fold));
         *slot->fold = (struct fold){folds, shape_of(subject->text, subject->length, &folds->arena)};
     }
-    if (slot->fold)
+    if (slot->fold) {
         slot->fold->expected = slot->fold->searches;
+        slot->fold->layout_agrees = false;
+    }
     return slot->fold;
 }
 
@@ -233,13 +236,15 @@ static void recall_match(const struct kept_search *search, const struct subject 
 /* The line may have lost blanks or a decoration since its shape was taken, and values decide what is a prefix. */
 static bool has_same_layout(struct fold *fold, const struct subject *subject)
 {
+    if (fold->layout_agrees)
+        return true;
     if (subject->length != fold->shape.length)
         return false;
     if (!fold->searches) {
         fold->first = subject->first;
         memcpy(fold->starts, subject->starts, sizeof(fold->starts));
     }
-    return fold->first == subject->first && memcmp(fold->starts, subject->starts, sizeof(fold->starts)) == 0;
+    return fold->layout_agrees = fold->first == subject->first && memcmp(fold->starts, subject->starts, sizeof(fold->starts)) == 0;
 }
 
 bool fold_search(struct fold *fold, const struct template *template, const struct subject *subject, size_t from,

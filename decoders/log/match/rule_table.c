@@ -172,15 +172,6 @@ void candidates_deinit(struct candidates *candidates)
     free(candidates->listed);
 }
 
-void candidates_add(struct candidates *candidates, uint32_t rule)
-{
-    if (candidates->listed[rule])
-        return;
-    candidates->listed[rule] = true;
-    candidates->rules[candidates->count++] = rule;
-    candidates->roles |= 1U << candidates->table->rules.items[rule].role;
-}
-
 void candidates_add_users(struct candidates *candidates, uint32_t anchor)
 {
     const struct anchor_rules *users = candidates->table->anchors.entries.items[anchor].value;

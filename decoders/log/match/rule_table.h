@@ -62,7 +62,16 @@ struct candidates {
 
 void candidates_init(struct candidates *candidates, const struct rule_table *table);
 void candidates_deinit(struct candidates *candidates);
-void candidates_add(struct candidates *candidates, uint32_t rule);
+
+static inline void candidates_add(struct candidates *candidates, uint32_t rule)
+{
+    if (candidates->listed[rule])
+        return;
+    candidates->listed[rule] = true;
+    candidates->rules[candidates->count++] = rule;
+    candidates->roles |= 1U << candidates->table->rules.items[rule].role;
+}
+
 /* Adds the rules that have this anchor. */
 void candidates_add_users(struct candidates *candidates, uint32_t anchor);
 /* Adds every rule that has an anchor. */

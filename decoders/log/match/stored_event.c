@@ -3,28 +3,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-void string_fields_init(struct string_fields *fields)
+enum { MOST_STRINGS = sizeof(struct event) / sizeof(char *) };
+
+/* Where an event's strings are. */
+static struct {
+    uint16_t offsets[MOST_STRINGS];
+    size_t count;
+} string_fields;
+
+static void list_string_fields(void)
 {
-    fields->count = 0;
-    for (size_t i = 0; i < event_record.field_count; i++)
-        if (event_record.fields[i].type == FIELD_STRING)
-            fields->offsets[fields->count++] = (uint16_t)event_record.fields[i].offset;
+    FOR_EACH (field, event_record.fields, event_record.field_count)
+        if (field->type == FIELD_STRING)
+            string_fields.offsets[string_fields.count++] = (uint16_t)field->offset;
 }
 
-void stored_event_set(struct stored_event *stored, const struct event *event, const struct string_fields *fields)
+void stored_event_set(struct stored_event *stored, const struct event *event)
 {
-    const char **places[ARRAY_SIZE(fields->offsets)];
-    size_t sizes[ARRAY_SIZE(fields->offsets)];
+    if (!string_fields.count)
+        list_string_fields();
+    const char **places[MOST_STRINGS];
     size_t count = 0;
-    size_t total = 0;
     stored->event = *event;
-    for (size_t i = 0; i < fields->count; i++) {
-        const char *text = *(const char *const *)((const char *)event + fields->offsets[i]);
-        if (text) {
-            places[count] = (const char **)((char *)&stored->event + fields->offsets[i]);
-            total += sizes[count++] = strlen(text) + 1;
-        }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < string_fields.count; i++) {
+        places[count] = (const char **)((char *)&stored->event + string_fields.offsets[i]);
+        count += *(const char *const *)((const char *)event + string_fields.offsets[i]) != NULL;
     }
+    size_t sizes[MOST_STRINGS];
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += sizes[i] = strlen(*places[i]) + 1;
     if (total > stored->capacity) {
         free(stored->strings);
         stored->capacity = total + total / 4;

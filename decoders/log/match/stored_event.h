@@ -3,14 +3,6 @@
 
 #include "model/event.h"
 
-/* Where an event's strings are. */
-struct string_fields {
-    uint16_t offsets[sizeof(struct event) / sizeof(char *)];
-    size_t count;
-};
-
-void string_fields_init(struct string_fields *fields);
-
 /* A zeroed one is ready for use. Release it with free(strings). */
 struct stored_event {
     struct event event;
@@ -19,4 +11,4 @@ struct stored_event {
 };
 
 /* `event` may not point into `stored`. */
-void stored_event_set(struct stored_event *stored, const struct event *event, const struct string_fields *fields);
+void stored_event_set(struct stored_event *stored, const struct event *event);

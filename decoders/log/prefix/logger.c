@@ -241,6 +241,36 @@ static const char *read_bracket(struct prefix_reader *reader, const char *text)
     return end;
 }
 
+static void remember_header(const struct log_prefix *prefix, const struct timestamp *stamp, const char *end)
+{
+    struct last_header *last = prefix->last_header;
+    size_t length = (size_t)(end - prefix->bare_stamp);
+    const char *host = skip_blanks(prefix->bare_stamp_end);
+    size_t host_length = (size_t)(skip_word(host) - host);
+    if (length >= sizeof(last->text) || host_length >= sizeof(last->host) || skip_prefix(end - 8, " kernel: ") != end + 1)
+        return;
+    memcpy(last->text, prefix->bare_stamp, length + 1);
+    last->length = length;
+    last->stamp = *stamp;
+    last->stamp_length = (size_t)(prefix->bare_stamp_end - prefix->bare_stamp);
+    *(char *)mempcpy(last->host, host, host_length) = '\0';
+    last->host_hash = map_hash(host, host_length);
+}
+
+static const char *recall_header(struct prefix_reader *reader, const char *text)
+{
+    struct log_prefix *prefix = reader->prefix;
+    const struct last_header *last = prefix->last_header;
+    if (!last || !last->length || *text != *last->text || strncmp(text, last->text, last->length + 1) != 0)
+        return NULL;
+    set_stamp(prefix, &last->stamp);
+    prefix->bare_stamp = text;
+    prefix->bare_stamp_end = text + last->stamp_length;
+    prefix->from_kernel = true;
+    prefix_set_hashed_host(prefix, memcpy(scratch_take(reader->scratch, sizeof(last->host)), last->host, sizeof(last->host)), last->host_hash);
+    return text + last->length;
+}
+
 static const char *read_bare_date(struct prefix_reader *reader, const char *text)
 {
     struct timestamp stamp;
@@ -260,7 +290,10 @@ static const char *read_bare_date(struct prefix_reader *reader, const char *text
     bool from_dmesg = is_digit(*text) && end - text > 19 && text[19] == ',' && text[10] == 'T';
     prefix->from_kernel |= from_dmesg;
     bool usual = skip_digits(text) != text + 4 || (text[10] == 'T' && !from_dmesg && end[-1] != 'Z');
-    return read_syslog_header(reader, end, usual ? HEADER_USUAL : HEADER_RARE);
+    const char *header_end = read_syslog_header(reader, end, usual ? HEADER_USUAL : HEADER_RARE);
+    if (prefix->last_header && header_end > end)
+        remember_header(prefix, &stamp, header_end);
+    return header_end;
 }
 
 /* journalctl's short-unix */
@@ -322,6 +355,11 @@ const char *logger_prefix_read(struct prefix_reader *reader, const char *text)
         return read_bracket(reader, text);
     if (*text == '<')
         return read_priority(reader, text);
+    /* Behind a host's name and the kernel's own stamp comes the message. */
+    bool has_all_stamps = reader->prefix->origin.uptime.known && reader->prefix->bare_stamp;
+    const char *end = has_all_stamps ? NULL : recall_header(reader, text);
+    if (end)
+        return end;
     if (is_digit(*text))
         return read_from_digit(reader, text);
     if (*text == '{')
@@ -330,16 +368,17 @@ const char *logger_prefix_read(struct prefix_reader *reader, const char *text)
         return *text & 0x80 ? read_bare_date(reader, text) : NULL;
     if (is_digit(text[1]))
         return read_glog(reader, text);
-    const char *end = skip_prefix(text, "kernel:");
+    end = skip_prefix(text, "kernel:");
     if (end) {
         reader->prefix->from_kernel = true;
         return end;
     }
+    if (has_all_stamps)
+        return NULL;
     const char *after = text + 1;
     while (is_letter(*after))
         after++;
-    /* Behind a host's name and the kernel's own stamp comes the message. */
-    if (after - text > 6 || (reader->prefix->origin.uptime.known && reader->prefix->bare_stamp))
+    if (after - text > 6)
         return NULL;
     bool may_be_date = *after == ' ' || *after == '.' || *after & 0x80;
     end = may_be_date ? read_bare_date(reader, text) : NULL;

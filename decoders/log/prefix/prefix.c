@@ -97,6 +97,8 @@ static const char *skip_to_stamp(const char *text)
 
 static const char *read_prefix(struct prefix_reader *reader, const char *text, bool labelled)
 {
+    if (skip_prefix(text, "{\""))
+        return NULL;
     const char *end = logger_prefix_read(reader, text);
     if (!end)
         end = launcher_prefix_read(reader, text);

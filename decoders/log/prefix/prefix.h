@@ -6,8 +6,19 @@
 #include "decoders/log/prefix/timestamp.h"
 #include "decoders/log/template/template.h"
 
+/* A date, a host and "kernel:", as last read. In a burst, most lines begin like the one before. Zeroed, it is none. */
+struct last_header {
+    char text[96];
+    size_t length;
+    struct timestamp stamp;
+    size_t stamp_length;
+    char host[64];
+    uint64_t host_hash;
+};
+
 struct log_prefix {
     struct event origin;
+    struct last_header *last_header; /* or NULL */
     const char *start; /* past mail quoting */
     const char *message;
     uint64_t stream;           /* the host and rank that loggers and launchers name; 0 for none */
@@ -35,12 +46,17 @@ struct prefix_hints {
 void prefix_read(struct log_prefix *prefix, struct subject *subject, struct prefix_hints hints,
                  struct scratch *scratch);
 
-static inline void prefix_set_host(struct log_prefix *prefix, const char *host)
+static inline void prefix_set_hashed_host(struct log_prefix *prefix, const char *host, uint64_t hash)
 {
     /* Every host may call itself that. */
     if (!prefix->origin.host || !skip_prefix(host, "localhost"))
         prefix->origin.host = host;
-    prefix->stream = prefix->stream * 31 + map_hash(host, strlen(host));
+    prefix->stream = prefix->stream * 31 + hash;
+}
+
+static inline void prefix_set_host(struct log_prefix *prefix, const char *host)
+{
+    prefix_set_hashed_host(prefix, host, map_hash(host, strlen(host)));
 }
 
 /* Whether a prefix begins here that no message of a driver has inside it. */

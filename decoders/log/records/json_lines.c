@@ -157,22 +157,6 @@ static enum json_line_kind read_object(struct json_line *line, struct json_objec
     return read_entries(line, object, alone, number);
 }
 
-/* Where the object at `text` ends, if it does. */
-static const char *skip_object(const char *text)
-{
-    bool quoted = false;
-    for (size_t depth = 0; *text; text++) {
-        quoted ^= *text == '"';
-        if (quoted)
-            text += text[0] == '\\' && text[1];
-        else if (*text == '{')
-            depth++;
-        else if (*text == '}' && !--depth)
-            return text + 1;
-    }
-    return text;
-}
-
 static bool has_words(const char *text)
 {
     while (*text && !is_letter(*text))
@@ -198,17 +182,16 @@ enum json_line_kind json_line_read(struct json_line *line, const char *message, 
     bool ours = version && is_digit(*skip_blanks(version));
     arena_deinit(&line->arena);
     if (!line->tokener)
-        line->tokener = json_tokener_new();
-    /* Read as text, such a line may lose its hosts and times, but not the messages after the first object. */
-    if (!line->tokener || (!ours && has_words(skip_object(text))))
-        return JSON_LINE_FOREIGN;
+        line->tokener = allocated(json_tokener_new());
     json_tokener_reset(line->tokener);
     struct json_object *object = json_tokener_parse_ex(line->tokener, text, (int)strlen(text));
     if (!object && ours) {
         file_warn(line->warnings, raw.number, "an event that is cut short or damaged was skipped");
         return JSON_LINE_ENTRIES;
     }
-    enum json_line_kind kind = object ? read_object(line, object, ours, alone, raw.number) : JSON_LINE_FOREIGN;
+    /* Read as text, a line with more words may lose its hosts and times, but not the messages after the object. */
+    bool usable = object && (ours || !has_words(text + line->tokener->char_offset)); /* json-c 0.13 has no accessor */
+    enum json_line_kind kind = usable ? read_object(line, object, ours, alone, raw.number) : JSON_LINE_FOREIGN;
     json_object_put(object);
     return kind;
 }

@@ -36,7 +36,9 @@ static size_t run_portably(const struct gram_filter *filter, const char *text, s
         uint32_t long_hash = LONG_HASH(short_hash, load_four(text + at + 4));
         uint32_t absent = ~filter->words[BLOOM_WORD(short_hash)];
         passed[found] = (uint32_t)at;
-        found += !(BLOOM_BITS(short_hash) & absent) | !(BLOOM_BITS(long_hash) & absent);
+        found += !(BLOOM_BITS(short_hash) & absent);
+        passed[found] = (uint32_t)at + 1;
+        found += !(BLOOM_BITS(long_hash) & absent);
     }
     return found;
 }
@@ -67,25 +69,35 @@ FOR_AVX2 static size_t run_avx2(const struct gram_filter *filter, const char *te
         for (size_t lane = 0; lane < LANES; lane++)
             group[lane] = filter->words[group[lane]];
     }
-    uint8_t hits[GRAM_BATCH / LANES] = {0};
+    uint32_t hits[GRAM_BATCH / LANES + 1]; /* a bit for each byte of the text */
     for (size_t i = 0; i < groups; i++) {
         lanes long_hash = LONG_HASH(short_hashes[i], load_lanes(text + i * sizeof(lanes) + 4));
         lanes absent = ~load_lanes(words[i]);
-        hits[i] = (uint8_t)_mm256_movemask_ps(
-            (__m256)(((BLOOM_BITS(short_hashes[i]) & absent) == 0) | ((BLOOM_BITS(long_hash) & absent) == 0)));
+        lanes short_passes = (lanes)((BLOOM_BITS(short_hashes[i]) & absent) == 0);
+        lanes long_passes = (lanes)((BLOOM_BITS(long_hash) & absent) == 0);
+        hits[i] = (uint32_t)_mm256_movemask_epi8((__m256i)((short_passes & 0xff) | (long_passes & 0xff00)));
     }
-    if (groups && count % LANES)
-        hits[groups - 1] &= (1U << count % LANES) - 1;
+    hits[groups] = 0;
+    if (count % LANES)
+        hits[groups - 1] &= (1U << count % LANES * STRIDE) - 1;
     size_t found = 0;
-    for (size_t i = 0; i < groups; i += sizeof(uint64_t))
-        for (uint64_t left = load_word((const char *)hits + i); left; left &= left - 1)
-            passed[found++] = (uint32_t)((i * LANES + (size_t)__builtin_ctzll(left)) * STRIDE);
+    for (size_t i = 0; i < groups; i += 2) {
+        uint64_t left = load_word(hits + i);
+        size_t end = found + (size_t)__builtin_popcountll(left);
+        /* Three at a time, whether they are there or not, since no processor could predict their number. */
+        do {
+#pragma GCC unroll 3
+            for (int j = 0; j < 3; j++, left &= left - 1)
+                passed[found++] = (uint32_t)(i * sizeof(lanes) + _tzcnt_u64(left));
+        } while (left);
+        found = end;
+    }
     return found;
 }
 #endif
 
 size_t gram_filter_run(const struct gram_filter *filter, enum vectors vectors, const char *text, size_t count,
-                       uint32_t passed[GRAM_BATCH])
+                       uint32_t passed[GRAM_MOST_PASSED])
 {
 #ifdef __x86_64__
     if (vectors == VECTORS_AVX2)

@@ -9,6 +9,7 @@ enum {
     LONG_GRAM = 8,
     STRIDE = 4,
     GRAM_BATCH = 512,     /* the most offsets that are filtered in one call */
+    GRAM_MOST_PASSED = 2 * GRAM_BATCH + 3, /* with room to write ahead */
     GRAM_BLOOM_BITS = 13, /* 32 kB, which stay in the first-level cache */
 };
 
@@ -26,6 +27,9 @@ struct gram_filter {
 /* `length` is SHORT_GRAM or LONG_GRAM. The gram must be padded. */
 void gram_filter_add(struct gram_filter *filter, const char *gram, int length);
 
-/* Lists in order those of the first `count` offsets that pass, and returns how many. The text must be padded. */
+/*
+ * Lists in order those of the first `count` offsets where a short gram passes, and those, plus one, where a long gram
+ * does. Returns how many. The text must be padded.
+ */
 size_t gram_filter_run(const struct gram_filter *filter, enum vectors vectors, const char *text, size_t count,
-                       uint32_t passed[GRAM_BATCH]);
+                       uint32_t passed[GRAM_MOST_PASSED]);

@@ -10,8 +10,9 @@ enum {
     SHORT_WINDOW = SHORT_GRAM + STRIDE - 1, /* the characters that an anchor's grams cover */
     LONG_WINDOW = LONG_GRAM + STRIDE - 1,
     PIECE_WORD_BITS = 13,
-    CHAIN_BITS = 15,
+    CHAIN_BITS = 16,
     SEEN_BITS = 17,
+    MOST_PLACES = (2 + STRIDE) * GRAM_BATCH + 1,
     ANY_CHARACTER = 0,
     ORDINARY_WEIGHT = 30,
 };
@@ -32,8 +33,8 @@ static const char ordinary_text[] =
     "data size using mount cron job task pci 0000:00:01.0: [8086:7113] type 00 class 0x060000 bar 0 [mem 0x window";
 
 struct anchor {
-    const char *text;
-    int length; /* without a last blank */
+    char text[ANCHOR_LONGEST + sizeof(uint64_t) - 1];
+    uint8_t length; /* without a last blank */
 };
 
 /* What of an anchor is looked up, by its length. */
@@ -46,7 +47,7 @@ enum piece_kind {
 
 struct piece {
     uint64_t key;
-    uint32_t next; /* in its chain, counting from 1 */
+    uint32_t next; /* in its chain, or 0 */
     uint32_t anchor : 24;
     int offset : 8; /* in the anchor; -1 for a gram that begins just before it */
 };
@@ -74,12 +75,14 @@ static inline int piece_length(enum piece_kind kind)
 /* The kind goes into two bits that characters leave free. */
 static inline uint64_t piece_key(const char *text, enum piece_kind kind)
 {
-    return key_of(text, piece_length(kind)) | (kind & 1) << 5 | (kind & 2) << 6;
+    static const uint64_t masks[] = {UINT64_MAX, UINT64_MAX, UINT64_MAX >> 24, UINT64_MAX >> 24};
+    static const uint8_t tags[] = {0, 0x20, 0x80, 0xa0};
+    return (key_of(text, LONG_GRAM) & masks[kind]) | tags[kind];
 }
 
 static inline size_t key_hash(uint64_t key, unsigned bits)
 {
-    return (size_t)((key ^ key >> 29) * 0xc2b2ae3d27d4eb4f >> (64 - bits));
+    return (size_t)(key * 0xc2b2ae3d27d4eb4f >> (64 - bits));
 }
 
 /* Two bits of one word. Without branches. */
@@ -103,6 +106,7 @@ static void learn(struct scanner *scanner, const char *text, size_t size, unsign
 struct scanner *scanner_create(void)
 {
     struct scanner *scanner = xcalloc(1, sizeof(*scanner));
+    ARRAY_PUSH(&scanner->pieces)->next = 0; /* where chains end */
     learn(scanner, ordinary_text, strlen(ordinary_text), ORDINARY_WEIGHT);
     return scanner;
 }
@@ -173,7 +177,7 @@ static void add_piece(struct scanner *scanner, const char *text, enum piece_kind
     uint64_t key = piece_key(text, kind);
     uint32_t *chain = &scanner->chains[key_hash(key, CHAIN_BITS)];
     *ARRAY_PUSH(&scanner->pieces) = (struct piece){key, *chain, (uint32_t)scanner->anchors.count - 1, offset};
-    *chain = (uint32_t)scanner->pieces.count;
+    *chain = (uint32_t)scanner->pieces.count - 1;
     add_to_filter(scanner, key);
     if (kind == PIECE_LONG_GRAM) {
         gram_filter_add(&scanner->grams, text, LONG_GRAM);
@@ -210,7 +214,9 @@ void scanner_add(struct scanner *scanner, const char *anchor)
 {
     int length = (int)strlen(anchor);
     bool ends_in_blank = anchor[length - 1] == ' ';
-    *ARRAY_PUSH(&scanner->anchors) = (struct anchor){anchor, length - ends_in_blank};
+    struct anchor *kept = ARRAY_PUSH(&scanner->anchors);
+    memcpy(kept->text, anchor, (size_t)length);
+    kept->length = (uint8_t)(length - ends_in_blank);
     seams_add(&scanner->seams, anchor, (size_t)(length - ends_in_blank));
     enum piece_kind kind = length >= LONG_WINDOW ? PIECE_LONG_GRAM : length >= SHORT_WINDOW ? PIECE_WINDOW : PIECE_SHORT_GRAM;
     int first = kind == PIECE_SHORT_GRAM
@@ -259,12 +265,17 @@ static bool confirm(const struct scan *scan, const struct piece *piece, size_t a
            (!anchor->text[anchor->length] || after == ' ' || strchr(last_blank, after));
 }
 
-static void follow_chain(const struct scan *scan, size_t at, enum piece_kind kind)
+static inline uint32_t first_link(const struct scanner *scanner, const char *text, enum piece_kind kind)
+{
+    return scanner->chains[key_hash(piece_key(text, kind), CHAIN_BITS)];
+}
+
+static void follow_chain(const struct scan *scan, uint32_t link, size_t at, enum piece_kind kind)
 {
     const struct scanner *scanner = scan->scanner;
     uint64_t key = piece_key(scan->text + at, kind);
-    for (uint32_t link = scanner->chains[key_hash(key, CHAIN_BITS)]; link;) {
-        const struct piece *piece = &scanner->pieces.items[link - 1];
+    while (link) {
+        const struct piece *piece = &scanner->pieces.items[link];
         link = piece->next;
         if (piece->key == key && confirm(scan, piece, at))
             scan->visitor.found(scan->visitor.context, piece->anchor, scan->text + at + 1);
@@ -279,20 +290,34 @@ static inline uint32_t *keep_place(const struct scanner *scanner, const char *te
     return kept + may_be_piece(scanner, text + at, kind);
 }
 
+/* The text that streams through evicts these tables, so each level is fetched for all places before it is needed. */
+static void follow_chains(const struct scan *scan, size_t base, const uint32_t *places, size_t count)
+{
+    const struct scanner *scanner = scan->scanner;
+    uint32_t links[MOST_PLACES];
+    for (size_t i = 0; i < count; i++)
+        links[i] = first_link(scanner, scan->text + base + (places[i] >> 8), places[i] & UINT8_MAX);
+    for (size_t i = 0; i < count; i++) {
+        const struct piece *piece = &scanner->pieces.items[links[i]];
+        __builtin_prefetch(&scanner->pieces.items[piece->next]);
+        __builtin_prefetch(&scanner->anchors.items[piece->anchor]);
+    }
+    for (size_t i = 0; i < count; i++)
+        follow_chain(scan, links[i], base + (places[i] >> 8), places[i] & UINT8_MAX);
+}
+
 /* `base` is STRIDE - 1 characters before the first of `count` probes, which is as early as a window can begin. */
 static void scan_batch(const struct scan *scan, size_t base, size_t count)
 {
     const struct scanner *scanner = scan->scanner;
     const char *text = scan->text + base;
-    uint32_t offsets[GRAM_BATCH];
-    count = gram_filter_run(&scanner->grams, widest_vectors(), text + STRIDE - 1, count, offsets);
-    uint32_t grams[2 * GRAM_BATCH + 1];
+    uint32_t passed[GRAM_MOST_PASSED];
+    count = gram_filter_run(&scanner->grams, widest_vectors(), text + STRIDE - 1, count, passed);
+    uint32_t grams[GRAM_MOST_PASSED];
     uint32_t *grams_end = grams;
-    for (size_t i = 0; i < count; i++) {
-        grams_end = keep_place(scanner, text, offsets[i] + STRIDE - 1, PIECE_HINT, grams_end);
-        grams_end = keep_place(scanner, text, offsets[i] + STRIDE - 1, PIECE_LONG_GRAM, grams_end);
-    }
-    uint32_t pieces[(2 + STRIDE) * GRAM_BATCH + 1];
+    for (size_t i = 0; i < count; i++)
+        grams_end = keep_place(scanner, text, passed[i] | (STRIDE - 1), passed[i] % 2 ? PIECE_LONG_GRAM : PIECE_HINT, grams_end);
+    uint32_t pieces[MOST_PLACES];
     uint32_t *pieces_end = pieces;
     for (const uint32_t *gram = grams; gram < grams_end; gram++) {
         if ((*gram & UINT8_MAX) == PIECE_LONG_GRAM) {
@@ -304,8 +329,7 @@ static void scan_batch(const struct scan *scan, size_t base, size_t count)
         for (uint32_t back = 0; back < STRIDE; back++)
             pieces_end = keep_place(scanner, text, (*gram >> 8) - back, PIECE_WINDOW, pieces_end);
     }
-    for (const uint32_t *piece = pieces; piece < pieces_end; piece++)
-        follow_chain(scan, base + (*piece >> 8), (enum piece_kind)(*piece & UINT8_MAX));
+    follow_chains(scan, base, pieces, (size_t)(pieces_end - pieces));
 }
 
 void scanner_find(const struct scanner *scanner, const char *text, const char *end, struct anchor_visitor visitor)
@@ -313,7 +337,7 @@ void scanner_find(const struct scanner *scanner, const char *text, const char *e
     const struct scan scan = {scanner, text, (size_t)(end - text), visitor};
     /* The probes are at 3, 7, 11 ..., so that no window begins before the text. A short anchor's first gram may. */
     if (may_be_piece(scanner, text, PIECE_SHORT_GRAM))
-        follow_chain(&scan, 0, PIECE_SHORT_GRAM);
+        follow_chain(&scan, first_link(scanner, text, PIECE_SHORT_GRAM), 0, PIECE_SHORT_GRAM);
     for (size_t base = 0; base + STRIDE <= scan.length; base += (size_t)GRAM_BATCH * STRIDE) {
         size_t left = (scan.length - base) / STRIDE;
         scan_batch(&scan, base, left < GRAM_BATCH ? left : GRAM_BATCH);

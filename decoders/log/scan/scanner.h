@@ -19,7 +19,7 @@ void scanner_destroy(struct scanner *scanner);
 void scanner_learn(struct scanner *scanner, const char *line);
 /* How often logs would stop the scanner for this anchor, on an arbitrary scale. */
 double scanner_anchor_cost(const struct scanner *scanner, const char *anchor, size_t length);
-/* `anchor` is lower case with single blanks, padded, and outlives the scanner. Anchors are numbered as added. */
+/* `anchor` is lower case with single blanks, and padded. Anchors are numbered as added. */
 void scanner_add(struct scanner *scanner, const char *anchor);
 
 const struct seams *scanner_seams(const struct scanner *scanner);

@@ -8,9 +8,16 @@
 enum { REACH = 8, LENGTHS = 3 };
 enum side { LEFT, RIGHT };
 
-/* The nearest character is the lowest byte, and a run of blanks is one. */
+/* The nearest character is the lowest byte, and a run of blanks is one. Where there is no run, one load does it. */
 static inline uint64_t read_side(const char *nearest, ptrdiff_t available, enum side side)
 {
+    if (available >= REACH) {
+        uint64_t word = load_characters(side == LEFT ? nearest - (REACH - 1) : nearest, REACH);
+        uint64_t others = word ^ 0x2020202020202020;
+        uint64_t pairs = others | others >> 8;
+        if (!((pairs - 0x0101010101010101) & ~pairs & 0x0080808080808080))
+            return (side == LEFT ? __builtin_bswap64(word) : word) & kept_bits;
+    }
     ptrdiff_t direction = side == LEFT ? -1 : 1;
     uint64_t characters = 0;
     unsigned count = 0;

@@ -14,13 +14,17 @@ typedef uint8_t unsigned_vector __attribute__((vector_size(sizeof(byte_vector)))
 
 uint32_t shape_hash(const char *text, size_t length)
 {
+    typedef uint64_t word_pair __attribute__((vector_size(sizeof(byte_vector))));
     /* All digits share these bits, and so do the hex letters of one case. */
     const uint64_t class_bits = 0xf0f0f0f0f0f0f0f0;
-    uint64_t hash = length;
-    size_t at = 0;
-    for (; at + sizeof(hash) < length; at += sizeof(hash))
-        hash = (hash << 5 | hash >> 59) * 9 + (load_word(text + at) & class_bits);
-    hash += length ? load_characters(text + at, length - at) & class_bits : 0;
+    word_pair sums = {length};
+    if (length < sizeof(sums))
+        return (uint32_t)length;
+    /* The last vector overlaps the one before it. */
+    for (const char *at = text; at < text + length - sizeof(sums); at += sizeof(sums))
+        sums = (sums << 7 | sums >> 57) + ((word_pair)load_vector(at) & class_bits);
+    sums = (sums << 7 | sums >> 57) + ((word_pair)load_vector(text + length - sizeof(sums)) & class_bits);
+    uint64_t hash = (sums[0] ^ sums[0] >> 29) * 0x9e3779b97f4a7c15 + sums[1];
     return (uint32_t)((hash ^ hash >> 29) * 0xc2b2ae3d27d4eb4f >> 32);
 }
 
