@@ -30,7 +30,9 @@ static const char ordinary_text[] =
     "command file directory no such returned code time type=audit: pid= name= created slice completed 0x00000000 "
     "0x000000000000a000 0000:00:00.0 ffffffff enabled disabled version event exit reset local remote host node queue "
     "send read write "
-    "data size using mount cron job task pci 0000:00:01.0: [8086:7113] type 00 class 0x060000 bar 0 [mem 0x window";
+    "data size using mount cron job task pci 0000:00:01.0: [8086:7113] type 00 class 0x060000 bar 0 [mem 0x window "
+    "registered allocated initialized assigned supported using added setting protocol family pci bridge to resource "
+    "mlx5_core 0000:";
 
 struct anchor {
     char text[ANCHOR_LONGEST + sizeof(uint64_t) - 1];
@@ -154,12 +156,13 @@ static int choose_window(const struct scanner *scanner, const char *anchor, int 
         costs[i] = 4 * (times_seen(scanner, anchor + i, gram_length) + may_be_piece(scanner, anchor + i, gram_length == LONG_GRAM ? PIECE_LONG_GRAM : PIECE_HINT)) +
                    times_seen(scanner, anchor + i, SHORT_GRAM);
         /* A last blank has many spellings, each of which takes room in the filters. */
-        costs[i] += i == last && anchor[length - 1] == ' ' ? 1000 : 0;
+        costs[i] += i == last && anchor[length - 1] == ' ' ? 64 : 0;
     }
     int best = 0;
     unsigned least = UINT32_MAX;
     for (int window = 0; window + STRIDE - 1 <= last; window++) {
         unsigned cost = costs[window] + costs[window + 1] + costs[window + 2] + costs[window + 3];
+        cost += gram_length == SHORT_GRAM ? 16 * times_seen(scanner, anchor + window, SHORT_WINDOW) : 0;
         best = cost < least ? window : best;
         least = cost < least ? cost : least;
     }
