@@ -23,6 +23,8 @@ bool source_report_damage(const struct state *state)
 
 static bool diagnose_log(struct diagnosis *diagnosis, const struct state *state, const char *file, struct error *error)
 {
+    if (!*state->kernel_log)
+        return true;
     struct log_decoder_options options = {
         .sink = diagnosis_sink(diagnosis), .host = state->identity.host, .boot_id = state->identity.boot_id};
     struct log_decoder *decoder = log_decoder_create(&options, error);

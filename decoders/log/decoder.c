@@ -18,7 +18,7 @@
 struct log_decoder {
     struct log_decoder_options options;
     struct log_statistics statistics;
-    struct rule_table table;
+    struct rule_table *table;
     char *name; /* of the file that is being read */
     struct log_format format;
     struct file_warnings warnings;
@@ -343,20 +343,19 @@ static void match_quality(void *context, const char *text, size_t length, struct
 
 struct log_decoder *log_decoder_create(const struct log_decoder_options *options, struct error *error)
 {
-    struct log_decoder *decoder = xcalloc(1, sizeof(*decoder));
-    if (!rule_table_init(&decoder->table, options->rule_sets, options->collectors, error)) {
-        rule_table_deinit(&decoder->table);
-        free(decoder);
+    struct rule_table *table = rule_table_open(options->rule_sets, options->collectors, error);
+    if (!table)
         return NULL;
-    }
+    struct log_decoder *decoder = xcalloc(1, sizeof(*decoder));
+    decoder->table = table;
     decoder->options = *options;
     decoder->walk = (struct log_walk){
         &decoder->options, &decoder->statistics, &decoder->sosreports, {decoder, read_member, read_text, end_group}};
     splitter_init(&decoder->splitter, &decoder->warnings);
-    decoder->scan.scanner = decoder->table.scanner;
+    decoder->scan.scanner = table->scanner;
     records_init(&decoder->records, (struct trial_matcher){match_quality, decoder}, &decoder->warnings);
     decoder->json.warnings = &decoder->warnings;
-    matcher_init(&decoder->matcher, &decoder->table, options->exhaustive);
+    matcher_init(&decoder->matcher, table, options->exhaustive);
     rule_applier_init(&decoder->rules, &decoder->matcher, order_sink(&decoder->order));
     decoder->order = (struct log_order){&decoder->options, &decoder->statistics, &decoder->sosreports};
     return decoder;
@@ -377,7 +376,7 @@ void log_decoder_destroy(struct log_decoder *decoder)
     matcher_deinit(&decoder->matcher);
     line_uptimes_clear(&decoder->uptimes);
     order_deinit(&decoder->order);
-    rule_table_deinit(&decoder->table);
+    rule_table_close(decoder->table);
     free(decoder->name);
     free(decoder);
 }

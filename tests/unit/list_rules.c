@@ -68,16 +68,16 @@ static void write_rule(struct json_writer *writer, struct log_matcher *matcher, 
 
 int main(void)
 {
-    CLEANUP(rule_table_deinit) struct rule_table table;
     struct error error;
-    if (!rule_table_init(&table, NULL, NULL, &error)) {
+    struct rule_table *table = rule_table_open(NULL, NULL, &error);
+    if (!table) {
         fprintf(stderr, "list_rules: %s\n", error.message);
         return 1;
     }
     struct json_writer writer = {.stream = stdout};
     struct log_matcher matcher;
-    matcher_init(&matcher, &table, false);
-    for (uint32_t i = 0; i < table.rules.count; i++)
+    matcher_init(&matcher, table, false);
+    for (uint32_t i = 0; i < table->rules.count; i++)
         write_rule(&writer, &matcher, i);
     matcher_deinit(&matcher);
     return fflush(stdout) != 0;

@@ -6,13 +6,13 @@
 #include "decoders/log/match/matcher.h"
 #include "decoders/log/prefix/prefix.h"
 
-static struct rule_table table;
+static struct rule_table *table;
 static struct log_matcher matcher;
 static struct line loaded;
 
 static const struct log_rule *rule_of(const struct span *span)
 {
-    return table.rules.items[span->rule].rule;
+    return table->rules.items[span->rule].rule;
 }
 
 static bool stands(const struct span *span, const struct log_prefix *prefix)
@@ -25,7 +25,7 @@ static bool stands(const struct span *span, const struct log_prefix *prefix)
 /* The rule's match in `text`, found through its anchors as in a real log. NULL if there is none. */
 static const struct span *find(uint32_t index, const char *text, struct log_prefix *prefix)
 {
-    const struct compiled_rule *rule = &table.rules.items[index];
+    const struct compiled_rule *rule = &table->rules.items[index];
     *prefix = (struct log_prefix){0};
     line_load(&loaded, text, strlen(text));
     matcher_set_line(&matcher, &loaded);
@@ -63,8 +63,8 @@ static bool fault(const struct log_rule *rule, const char *what, const char *det
 static void check_each_rule(bool (*check)(uint32_t index, const struct log_rule *rule))
 {
     size_t faults = 0;
-    for (uint32_t i = 0; i < table.rules.count; i++)
-        faults += table.rules.items[i].rule && !check(i, table.rules.items[i].rule);
+    for (uint32_t i = 0; i < table->rules.count; i++)
+        faults += table->rules.items[i].rule && !check(i, table->rules.items[i].rule);
     assert_int_equal(faults, 0);
 }
 
@@ -90,7 +90,7 @@ static bool rejects_its_near_miss(uint32_t index, const struct log_rule *rule)
 
 static bool is_described(uint32_t index, const struct log_rule *rule)
 {
-    const struct compiled_rule *compiled = &table.rules.items[index];
+    const struct compiled_rule *compiled = &table->rules.items[index];
     if (!rule->source && !compiled->set->set->source)
         return fault(rule, "has no source", "");
     if (rule->partial && !rule->completes && !compiled->completers.count)
@@ -103,7 +103,7 @@ static bool has_rare_anchors(uint32_t index, const struct log_rule *rule)
 {
     static const char ordinary[] = "session opened for user: error: connection failed, status timed out; timeout "
                                    "warning: cannot start, can't stop: request completed with invalid address";
-    const struct anchor_set *anchors = &table.rules.items[index].anchors;
+    const struct anchor_set *anchors = &table->rules.items[index].anchors;
     for (size_t i = 0; i < anchors->count; i++)
         if (strlen(anchors->texts[i]) < 10 && strstr(ordinary, anchors->texts[i]))
             return fault(rule, "needs more literal text, since its best anchor is a common word: ", anchors->texts[i]);
@@ -134,11 +134,12 @@ int main(void)
 {
     struct error error;
     /* This also finds ids that repeat, malformed templates and those without an anchor. */
-    if (!rule_table_init(&table, NULL, NULL, &error)) {
+    table = rule_table_open(NULL, NULL, &error);
+    if (!table) {
         print_error("%s\n", error.message);
         return 1;
     }
-    matcher_init(&matcher, &table, false);
+    matcher_init(&matcher, table, false);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_wins_its_sample),
         cmocka_unit_test(no_rule_matches_its_near_miss),
@@ -148,6 +149,5 @@ int main(void)
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     matcher_deinit(&matcher);
     line_deinit(&loaded);
-    rule_table_deinit(&table);
     return failures;
 }

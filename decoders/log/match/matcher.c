@@ -19,7 +19,6 @@ void matcher_deinit(struct log_matcher *matcher)
     folds_deinit(&matcher->folds);
     free(matcher->spans.items);
     free(matcher->values.items);
-    map_deinit(&matcher->templates);
 }
 
 static void add_users(void *candidates, uint32_t anchor, const char *place)
@@ -172,7 +171,7 @@ bool matcher_build(struct log_matcher *matcher, const struct span *span, const s
 
 static const struct template *compile_once(struct log_matcher *matcher, const char *source)
 {
-    void **slot = map_slot_bytes(&matcher->templates, &source, sizeof(source));
+    void **slot = map_slot_bytes(&matcher->table->loose_templates, &source, sizeof(source));
     if (!*slot) {
         struct error error;
         *slot = (void *)template_compile(&matcher->table->store, source, false, &error);

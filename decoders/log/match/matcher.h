@@ -26,7 +26,6 @@ struct log_matcher {
     bool spared_scan;  /* the fold gave its candidates */
     ARRAY_OF(struct span) spans;
     ARRAY_OF(struct template_value) values;
-    struct map templates; /* for log_line_match(), by the address of the source */
 };
 
 void matcher_init(struct log_matcher *matcher, struct rule_table *table, bool exhaustive);

@@ -11,6 +11,8 @@ struct anchor_rules {
     ARRAY_OF(uint32_t) rules;
 };
 
+static struct rule_table *built_in_table;
+
 /* Only the anchors are used, and dispatch_is_hex_row() looks closer. */
 static const char hex_row[] = "{|00000000 |00 00 00 }";
 
@@ -133,21 +135,36 @@ static bool link_rules(struct rule_table *table, struct error *error)
     return true;
 }
 
-bool rule_table_init(struct rule_table *table, const struct log_rule_set *const *sets,
-                     const struct log_collector *const *collectors, struct error *error)
+static struct rule_table *create_table(const struct log_rule_set *const *sets,
+                                       const struct log_collector *const *collectors, struct error *error)
 {
-    *table = (struct rule_table){.scanner = scanner_create()};
-    add_collectors(table, sets ? collectors : all_collectors);
-    sets = sets ? sets : all_rule_sets;
+    struct rule_table *table = xcalloc(1, sizeof(*table));
+    table->scanner = scanner_create();
+    add_collectors(table, collectors);
     learn_samples(table->scanner, sets);
-    return add_sets(table, sets, error) &&
-           add_template(table, (struct compiled_rule){ROLE_HEX_ROW, .source = hex_row}, error) &&
-           add_template(table, (struct compiled_rule){ROLE_FRAMING, .source = framing_lines}, error) &&
-           link_rules(table, error);
+    if (add_sets(table, sets, error) &&
+        add_template(table, (struct compiled_rule){ROLE_HEX_ROW, .source = hex_row}, error) &&
+        add_template(table, (struct compiled_rule){ROLE_FRAMING, .source = framing_lines}, error) &&
+        link_rules(table, error))
+        return table;
+    rule_table_close(table);
+    return NULL;
 }
 
-void rule_table_deinit(struct rule_table *table)
+struct rule_table *rule_table_open(const struct log_rule_set *const *sets,
+                                   const struct log_collector *const *collectors, struct error *error)
 {
+    if (sets)
+        return create_table(sets, collectors, error);
+    if (!built_in_table)
+        built_in_table = create_table(all_rule_sets, all_collectors, error);
+    return built_in_table;
+}
+
+void rule_table_close(struct rule_table *table)
+{
+    if (table == built_in_table)
+        return;
     for (size_t i = 0; i < table->rules.count; i++)
         free(table->rules.items[i].completers.items);
     for (size_t i = 0; i < table->anchors.entries.count; i++)
@@ -156,7 +173,9 @@ void rule_table_deinit(struct rule_table *table)
     free(table->collectors.items);
     map_deinit(&table->anchors);
     scanner_destroy(table->scanner);
+    map_deinit(&table->loose_templates);
     arena_deinit(&table->store.arena);
+    free(table);
 }
 
 void candidates_init(struct candidates *candidates, const struct rule_table *table)

@@ -37,13 +37,14 @@ struct rule_table {
     ARRAY_OF(const struct log_collector *) collectors;
     struct scanner *scanner;
     struct map anchors; /* from text to struct anchor_rules, in the scanner's order */
+    struct map loose_templates; /* those of log_line_match(), by the address of the source */
     struct template_store store;
 };
 
-/* NULL lists stand for the built-in ones. Deinitialize the table after a failure too. */
-bool rule_table_init(struct rule_table *table, const struct log_rule_set *const *sets,
-                     const struct log_collector *const *collectors, struct error *error);
-void rule_table_deinit(struct rule_table *table);
+/* Without `sets` it is the table of the built-in rules and collectors, which is compiled once and then shared. */
+struct rule_table *rule_table_open(const struct log_rule_set *const *sets,
+                                   const struct log_collector *const *collectors, struct error *error);
+void rule_table_close(struct rule_table *table);
 
 static inline unsigned rule_patience(const struct log_rule *rule)
 {
