@@ -120,9 +120,10 @@ struct incident conclude(const struct incident_draft *draft, const struct hosts 
         .adapter = adapter ? adapter->names : (struct adapter){0},
         .trigger = draft->trigger->event,
         .recovered = draft_recovered(draft),
+        .came_back = episode->came_back,
         .recovery = episode->recovery,
     };
-    if (episode->recovery)
+    if (episode->came_back)
         incident.recovered_after = log_time_seconds(&draft->trigger->first, &episode->recovered_at);
     list_entries(&incident, draft, arena);
     pair_with_peer(&incident, draft, hosts);

@@ -205,6 +205,10 @@ static void conclude_all(struct diagnosis *diagnosis, struct incident_drafts *dr
         if (present->checks_are_incidents)
             tallies[i].explained = arena_alloc(&diagnosis->arena, present->checks->outcomes.count * sizeof(bool) + 1);
     }
+    /* At the limit, an array that had doubled would waste megabytes. */
+    diagnosis->incidents.capacity = diagnosis->incidents.count + drafts->all.count;
+    diagnosis->incidents.items =
+        xreallocarray(diagnosis->incidents.items, diagnosis->incidents.capacity, sizeof(struct incident));
     conclude_drafts(diagnosis, drafts, 0, tallies);
     size_t logged = drafts->all.count;
     for (size_t i = 0; i < hosts->all.count; i++)

@@ -115,7 +115,8 @@ struct incident {
     uint64_t event_count;
     uint64_t flush_count;
     bool recovered;
-    const struct event *recovery;
+    bool came_back;                  /* something did, even if the incident is not recovered */
+    const struct event *recovery;    /* what; NULL in a log with too many incidents to keep that */
     struct opt_real recovered_after; /* seconds from the trigger */
 
     const struct code_meaning *codes;

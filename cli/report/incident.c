@@ -53,15 +53,18 @@ static void print_further_impacts(struct output *output, const struct incident *
 static void emit_outcome(struct output *output, const struct incident *incident)
 {
     AUTO_STRBUF struct strbuf text = {0};
-    if (incident->recovery) {
+    if (incident->came_back) {
         strbuf_add(&text, incident->recovered ? "Recovered" : "Something came back");
         if (incident->recovered_after.known) {
             strbuf_add(&text, " after ");
             describe_seconds(incident->recovered_after.value, &text);
         }
-        strbuf_add(&text, " (");
-        describe_event_and_place(incident->recovery, &text);
-        strbuf_add(&text, incident->recovered ? ")." : "), but not for good or not in full.");
+        if (incident->recovery) {
+            strbuf_add(&text, " (");
+            describe_event_and_place(incident->recovery, &text);
+            strbuf_add(&text, ")");
+        }
+        strbuf_add(&text, incident->recovered ? "." : ", but not for good or not in full.");
     } else if (text_contains(incident->trigger->rule, ".fabric.")) {
         strbuf_add(&text, "Nothing shows a repair.");
     } else {

@@ -128,7 +128,7 @@ struct collection {
     struct arena *arena; /* lasts until after close() */
     struct event_sink sink;
     int64_t first_line; /* later events wait for its own; raise it when nothing from before some line is pending */
-    bool done; /* set it to be closed after this line; do so whenever nothing is pending */
+    bool done;          /* set it to be closed after this line; do so whenever nothing is pending */
 };
 
 struct log_collector {

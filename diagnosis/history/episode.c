@@ -31,6 +31,14 @@ void episode_destroy(struct episode *episode)
     free(episode);
 }
 
+void episode_trim(struct episode *episode)
+{
+    free(episode->recovery);
+    episode->recovery = NULL;
+    episode->notes.capacity = episode->notes.count;
+    episode->notes.items = xreallocarray(episode->notes.items, episode->notes.count, sizeof(struct note));
+}
+
 bool note_starts_incident(const struct note *arrival)
 {
     return arrival->concerns_rdma && !arrival->expected && arrival->severity >= SEVERITY_ECHO &&
@@ -40,10 +48,10 @@ bool note_starts_incident(const struct note *arrival)
 
 bool episode_recovered(const struct episode *episode)
 {
-    for (size_t i = 0; episode->recovery && i < episode->notes.count; i++)
+    for (size_t i = 0; episode->came_back && i < episode->notes.count; i++)
         if (episode->notes.items[i].broken)
             return false;
-    return episode->recovery != NULL;
+    return episode->came_back;
 }
 
 static bool is_crash(const struct event *event)
@@ -135,6 +143,7 @@ static void track_recovery(struct episode *episode, const struct note *arrival)
         note->broken = note->broken && !mends(arrival, note);
     free(episode->recovery);
     episode->recovery = record_clone(&event_record, arrival->event);
+    episode->came_back = true;
     episode->recovered_at = arrival->first;
     log_time_advance(&episode->last_trouble, &arrival->first);
 }

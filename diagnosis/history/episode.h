@@ -43,7 +43,8 @@ struct episode {
     struct log_time last_novel;
     struct log_time last_trouble;
 
-    struct event *recovery; /* the latest */
+    bool came_back;         /* something did, for good or not */
+    struct event *recovery; /* the latest, unless the episode was trimmed */
     struct log_time recovered_at;
 
     uint64_t peers[EPISODE_MOST_PEERS]; /* hashes of the first few that failed completions name */
@@ -52,6 +53,8 @@ struct episode {
 
 struct episode *episode_create(struct boot *boot, const struct log_time *start);
 void episode_destroy(struct episode *episode);
+/* Frees what a closed episode can do without. */
+void episode_trim(struct episode *episode);
 
 /* `arrival` describes one event and borrows it. */
 bool note_starts_incident(const struct note *arrival);

@@ -47,11 +47,19 @@ static bool worth_keeping(struct intake *intake, struct host *host, const struct
     return true;
 }
 
+static bool is_over_budget(const struct intake *intake, const struct host *host)
+{
+    return intake->notes_kept > NOTE_BUDGET && host->incident_kept;
+}
+
 static void close_oldest(struct intake *intake, struct host *host, bool is_last)
 {
     struct episode **oldest = &host->episodes.items[host->episodes.count - host->open_count];
     host->open_count--;
+    bool over_budget = is_over_budget(intake, host);
     if (worth_keeping(intake, host, *oldest, is_last)) {
+        if (over_budget)
+            episode_trim(*oldest);
         intake->notes_kept += (*oldest)->notes.count;
         return;
     }
@@ -96,9 +104,12 @@ static void count_harmless(struct intake *intake, const struct event *event, con
     *ARRAY_PUSH(&intake->harmless) = (struct event_group){.event = copy, .count = 1};
 }
 
-/* The meaning of the event's code, if a table calls that code harmless. */
-static const char *harmless_code(const struct intake *intake, const struct event *event)
+/* What the event means, if the lines before it or a table of its code show that it is harmless. */
+static const char *harmless_meaning(const struct intake *intake, struct boot *boot, const struct note *arrival)
 {
+    const struct event *event = arrival->event;
+    if (storage_facts_take_logout(&boot->storage, event, &arrival->first))
+        return "an iSCSI connection closed as its disks were removed, as in a logout";
     if (event->command_syndrome.known) {
         const struct command_syndrome *syndrome =
             command_syndrome_find(event->command_syndrome.value, event->command_opcode, event->command_status);
@@ -163,9 +174,8 @@ static struct episode *choose_episode(const struct host *host, const struct note
 static void add_to(const struct intake *intake, const struct host *host, struct episode *episode,
                    const struct note *arrival)
 {
-    bool over_budget = intake->notes_kept > NOTE_BUDGET && host->incident_kept;
     if (!episode_fold(episode, arrival))
-        episode_add(episode, arrival, over_budget ? MOST_NOTES_OVER_BUDGET : MOST_NOTES);
+        episode_add(episode, arrival, is_over_budget(intake, host) ? MOST_NOTES_OVER_BUDGET : MOST_NOTES);
 }
 
 static void route_recovery(const struct intake *intake, const struct host *host, const struct note *arrival)
@@ -185,7 +195,7 @@ static void route(struct intake *intake, struct host *host, const struct note *a
 {
     if (fold_repeat(host, arrival))
         return;
-    const char *harmless = harmless_code(intake, arrival->event);
+    const char *harmless = harmless_meaning(intake, host->boot, arrival);
     if (harmless) {
         count_harmless(intake, arrival->event, harmless);
         return;
@@ -218,10 +228,6 @@ static struct host *add_event(struct intake *intake, const struct event *event)
     arrival.device = device;
     arrival.last = arrival.first;
     arrival.concerns_rdma = !event->generic || (device && device->is_rdma) || boot_knows_connection(host->boot, event);
-    if (storage_facts_show_logout(&host->boot->storage, event, &arrival.first)) {
-        count_harmless(intake, event, "an iSCSI connection closed as its disks were removed, as in a logout");
-        return host;
-    }
     if (event_layer(event) == LAYER_LINK)
         judge_link(&arrival, host->boot, device);
     if (!arrival.concerns_rdma && arrival.severity >= SEVERITY_ECHO && !intake->unrelated_count++)

@@ -19,6 +19,12 @@ static void remember(struct map *names, const char *name, void *value)
         *map_slot(names, name) = value;
 }
 
+static bool follows_closing(const struct storage_facts *facts, const struct log_time *when)
+{
+    struct opt_real since = log_time_seconds(&facts->disk_closed_at, when);
+    return since.known && since.value >= 0 && since.value <= LOGOUT_SECONDS;
+}
+
 void storage_facts_learn(struct storage_facts *facts, const struct event *event, const struct log_time *when)
 {
     static char not_rdma;
@@ -41,18 +47,18 @@ void storage_facts_learn(struct storage_facts *facts, const struct event *event,
                  map_get(&facts->rdma_scsi_hosts, event->detail) ? (void *)facts : &not_rdma);
     } else if (event->disk && text_equal(event->rule, "block.scsi-disk-closed") &&
                !opt_is(storage_facts_disk_is_rdma(facts, event->disk), 0)) {
+        facts->disks_closed = follows_closing(facts, when) ? facts->disks_closed + 1 : 1;
         facts->disk_closed_at = *when;
     }
     facts->iscsi_over_tcp |= text_equal(event->rule, "iser.other-transport");
 }
 
-bool storage_facts_show_logout(const struct storage_facts *facts, const struct event *event,
-                               const struct log_time *when)
+bool storage_facts_take_logout(struct storage_facts *facts, const struct event *event, const struct log_time *when)
 {
-    if (!opt_is(event->iscsi_error, ISCSI_ERR_CONN_FAILED))
+    if (!opt_is(event->iscsi_error, ISCSI_ERR_CONN_FAILED) || !facts->disks_closed || !follows_closing(facts, when))
         return false;
-    struct opt_real since = log_time_seconds(&facts->disk_closed_at, when);
-    return since.known && since.value >= 0 && since.value <= LOGOUT_SECONDS;
+    facts->disks_closed--;
+    return true;
 }
 
 struct opt_int storage_facts_disk_is_rdma(const struct storage_facts *facts, const char *disk)

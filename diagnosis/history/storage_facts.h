@@ -13,13 +13,16 @@ struct storage_facts {
     bool other_nvme_transport;
     bool iser, iscsi_over_tcp;
     struct log_time disk_closed_at;
+    size_t disks_closed; /* just then, less the connections that closed with them */
 };
 
 void storage_facts_deinit(struct storage_facts *facts);
 void storage_facts_learn(struct storage_facts *facts, const struct event *event, const struct log_time *when);
-/* A logout removes the disks first, and the target may then close the connection before the initiator does. */
-bool storage_facts_show_logout(const struct storage_facts *facts, const struct event *event,
-                               const struct log_time *when);
+/*
+ * A logout removes the disks first, and the target may then close the connection before the initiator does. No line
+ * says which connection a disk had, so each removed disk excuses one.
+ */
+bool storage_facts_take_logout(struct storage_facts *facts, const struct event *event, const struct log_time *when);
 /* Whether a generic event is to be taken as RDMA's, although no line says so of its very connection. */
 bool storage_facts_claim(const struct storage_facts *facts, const struct event *event);
 /* 1 for a SCSI disk, or a partition, that iSER or SRP leads to; 0 for one of another driver. */

@@ -29,9 +29,9 @@ def test_past_the_limit_incidents_are_counted_but_a_panic_and_a_new_host_are_kep
 
 
 @pytest.mark.full
-def test_the_limit_fits_in_80_mib(rdmadiag, crowded_log):
+def test_the_limit_fits_in_64_mib(rdmadiag, crowded_log):
     def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (80 * MEBIBYTE, 80 * MEBIBYTE))
+        resource.setrlimit(resource.RLIMIT_DATA, (64 * MEBIBYTE, 64 * MEBIBYTE))
     assert "12002 RDMA incidents" in rdmadiag.text("log", crowded_log, preexec_fn=cap)
 
 

@@ -203,3 +203,5 @@ def test_a_connection_error_is_harmless_only_in_its_logout(rdmadiag, disk, secon
 [   {second}.152604]  connection2:0: detected conn error (1011)
 """
     assert len(rdmadiag.incidents(log)) == incidents
+    another = f"[   {second}.252604]  connection5:0: detected conn error (1011)\n"
+    assert len(rdmadiag.incidents(log + another)) == 1

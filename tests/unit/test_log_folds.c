@@ -22,7 +22,9 @@ static void vary_numbers(char *text, unsigned *seed)
         in_number = isdigit((unsigned char)*text) || (in_number && isxdigit((unsigned char)*text));
         if (!in_number || text[1] == 'x' || rand_r(seed) % 3)
             continue;
-        const char *choices = isdigit((unsigned char)*text) ? "00012459" : islower((unsigned char)*text) ? "acdeffff" : "ACDEFFFF";
+        const char *choices = isdigit((unsigned char)*text)   ? "00012459"
+                              : islower((unsigned char)*text) ? "acdeffff"
+                                                              : "ACDEFFFF";
         *text = choices[rand_r(seed) % 8];
     }
 }

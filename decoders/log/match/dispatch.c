@@ -54,7 +54,8 @@ static struct awake_collector *wake(struct dispatch *dispatch, const struct log_
     *awake = (struct awake_collector){collector, stream};
     awake->collection = (struct collection){.state = arena_alloc(&awake->arena, collector->state_size),
                                             .arena = &awake->arena,
-                                            .sink = {accept_event, dispatch->queue}, .first_line = line->origin->line.value};
+                                            .sink = {accept_event, dispatch->queue},
+                                            .first_line = line->origin->line.value};
     *ARRAY_PUSH(&dispatch->awake) = awake;
     set_barrier(dispatch);
     return awake;

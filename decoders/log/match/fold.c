@@ -4,9 +4,9 @@
 
 enum {
     SLOT_COUNT = 1 << 14,
-    MOST_FOLDS = 4096, /* of about 2 kB each */
+    MOST_BYTES = 8 << 20, /* then all are forgotten */
     LONGEST_FOLDED = 512,
-    REPEATS_WORTH_FOLDING = 32, /* making a fold costs about as much as so many lines do without one */
+    REPEATS_WORTH_FOLDING = 32, /* making a fold costs as much as some dozens of lines do without one */
     MOST_SEARCHES = 48,
     MOST_TESTS = 32,
 };
@@ -72,7 +72,7 @@ struct fold *folds_find(struct folds *folds, const struct subject *subject)
 {
     if (subject->length > LONGEST_FOLDED || subject->has_seams)
         return NULL;
-    if (folds->count == MOST_FOLDS)
+    if (folds->size > MOST_BYTES)
         folds_deinit(folds);
     if (!folds->slots)
         folds->slots = xcalloc(SLOT_COUNT, sizeof(*folds->slots));
@@ -86,7 +86,7 @@ struct fold *folds_find(struct folds *folds, const struct subject *subject)
     if (slot->repeats < REPEATS_WORTH_FOLDING) {
         slot->repeats++;
     } else if (!slot->fold) {
-        folds->count++;
+        folds->size += sizeof(*slot->fold) + 4 * subject->length;
         slot->fold = arena_alloc(&folds->arena, sizeof(*slot->fold));
         *slot->fold = (struct fold){folds, shape_of(subject->text, subject->length, &folds->arena)};
     }
@@ -97,10 +97,11 @@ struct fold *folds_find(struct folds *folds, const struct subject *subject)
     return slot->fold;
 }
 
-static struct kept_tests keep_tests(struct shape_tests tests, struct arena *arena)
+static struct kept_tests keep_tests(struct shape_tests tests, struct folds *folds)
 {
     size_t size = tests.count <= MOST_TESTS ? tests.count * sizeof(*tests.items) : 0;
-    struct kept_tests kept = {arena_memdup(arena, tests.items, size), tests.count};
+    struct kept_tests kept = {arena_memdup(&folds->arena, tests.items, size), tests.count};
+    folds->size += size;
     free(tests.items);
     return kept;
 }
@@ -123,14 +124,15 @@ void fold_remember_candidates(struct fold *fold, const struct subject *subject, 
 {
     if (fold->candidates)
         return;
-    fold->candidates = arena_memdup(&fold->folds->arena, candidates->rules, candidates->count * sizeof(*candidates->rules));
+    fold->candidates =
+        arena_memdup(&fold->folds->arena, candidates->rules, candidates->count * sizeof(*candidates->rules));
     fold->candidate_count = candidates->count;
     struct shape_literals *anchors = &fold->folds->anchors;
     if (!anchors->count)
         scanner_list_anchors(candidates->table->scanner, anchors);
     struct shape_tests tests = {0};
     shape_tests_add_all(&tests, &fold->shape, subject, anchors);
-    fold->anchor_tests = keep_tests(tests, &fold->folds->arena);
+    fold->anchor_tests = keep_tests(tests, fold->folds);
 }
 
 /* Whether a dotted number is an address depends on its value, so those digits must stay as they are. */
@@ -143,7 +145,8 @@ static void pin_dotted_numbers(struct shape_tests *tests, struct fold *fold, con
             dots += at[i] == '.';
         if (dots >= 3) {
             const char *digits = memcpy(arena_alloc(&fold->folds->arena, length + sizeof(uint64_t)), at, length);
-            *ARRAY_PUSH(tests) = (struct shape_test){digits, (uint16_t)length, (uint16_t)(at - subject->folded), .held = true};
+            *ARRAY_PUSH(tests) =
+                (struct shape_test){digits, (uint16_t)length, (uint16_t)(at - subject->folded), .held = true};
         }
         at += length - (length != 0);
     }
@@ -156,20 +159,23 @@ static struct kept_tests make_tests(struct fold *fold, const struct template *te
     bool reads_addresses = false;
     FOR_EACH (step, template->steps, template->step_count) {
         if (step->kind == STEP_LITERAL)
-            shape_tests_add(&tests, &fold->shape, subject, (struct shape_test){step->literal.text, (uint16_t)step->literal.length, .exact_case = template->exact_case});
+            shape_tests_add(&tests, &fold->shape, subject,
+                            (struct shape_test){step->literal.text, (uint16_t)step->literal.length,
+                                                .exact_case = template->exact_case});
         if (step->kind != STEP_CAPTURE)
             continue;
         reads_addresses |= step->capture.type == CAPTURE_ADDRESS || step->capture.type == CAPTURE_HOST;
         const struct code_names *names = step->capture.names;
         for (size_t i = 0; names && i < names->count; i++)
-            shape_tests_add(&tests, &fold->shape, subject, (struct shape_test){names->spellings[i].text, (uint16_t)names->spellings[i].length});
+            shape_tests_add(&tests, &fold->shape, subject,
+                            (struct shape_test){names->spellings[i].text, (uint16_t)names->spellings[i].length});
     }
     for (size_t i = tests.count; i-- > 0;)
         if (tests.items[i].place + 1U < subject->first)
             tests.items[i] = tests.items[--tests.count];
     if (reads_addresses)
         pin_dotted_numbers(&tests, fold, subject);
-    return keep_tests(tests, &fold->folds->arena);
+    return keep_tests(tests, fold->folds);
 }
 
 static struct kept_value keep_value(const struct fold *fold, const struct template_value *value, const char *text)
@@ -187,7 +193,9 @@ static void keep_search(struct fold *fold, const struct template *template, cons
                         const struct template_match *match)
 {
     unsigned value_count = match ? match->value_count : 0;
-    struct kept_search *search = arena_alloc(&fold->folds->arena, sizeof(*search) + value_count * sizeof(*search->values));
+    size_t size = sizeof(struct kept_search) + value_count * sizeof(struct kept_value);
+    struct kept_search *search = arena_alloc(&fold->folds->arena, size);
+    fold->folds->size += size;
     search->template = template;
     search->from = (uint16_t)from;
     search->tests = make_tests(fold, template, subject);
@@ -225,8 +233,8 @@ static void recall_match(const struct kept_search *search, const struct subject 
     for (unsigned i = 0; i < search->value_count; i++) {
         const struct kept_value *kept = &search->values[i];
         struct template_value *value = &match->values[i];
-        *value = (struct template_value){kept->step,
-                                         {subject->text + kept->start, subject->text + kept->end, kept->number}};
+        *value =
+            (struct template_value){kept->step, {subject->text + kept->start, subject->text + kept->end, kept->number}};
         if (kept->varies)
             capture_read(&kept->step->capture, subject->folded + kept->start, subject->length - kept->start,
                          &value->captured);
@@ -244,7 +252,8 @@ static bool has_same_layout(struct fold *fold, const struct subject *subject)
         fold->first = subject->first;
         memcpy(fold->starts, subject->starts, sizeof(fold->starts));
     }
-    return fold->layout_agrees = fold->first == subject->first && memcmp(fold->starts, subject->starts, sizeof(fold->starts)) == 0;
+    return fold->layout_agrees =
+               fold->first == subject->first && memcmp(fold->starts, subject->starts, sizeof(fold->starts)) == 0;
 }
 
 bool fold_search(struct fold *fold, const struct template *template, const struct subject *subject, size_t from,
@@ -259,7 +268,7 @@ bool fold_search(struct fold *fold, const struct template *template, const struc
         return kept->found;
     }
     bool found = template_search(template, subject, from, budget, match);
-    if (!kept && fold->search_count < MOST_SEARCHES && *budget > 0)
+    if (!kept && fold->search_count<MOST_SEARCHES && * budget> 0)
         keep_search(fold, template, subject, from, found ? match : NULL);
     return found;
 }

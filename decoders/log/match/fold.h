@@ -10,7 +10,7 @@
 /* A zeroed one is empty. */
 struct folds {
     struct fold_slot *slots;
-    size_t count; /* in the arena, with those that lost their slot */
+    size_t size; /* roughly that of the arena, which keeps the folds that lost their slot */
     struct arena arena;
     struct shape_literals anchors;
 };

@@ -36,7 +36,7 @@ struct rule_table {
     ARRAY_OF(struct compiled_rule) rules;
     ARRAY_OF(const struct log_collector *) collectors;
     struct scanner *scanner;
-    struct map anchors; /* from text to struct anchor_rules, in the scanner's order */
+    struct map anchors;         /* from text to struct anchor_rules, in the scanner's order */
     struct map loose_templates; /* those of log_line_match(), by the address of the source */
     struct template_store store;
 };

@@ -247,7 +247,8 @@ static void remember_header(const struct log_prefix *prefix, const struct timest
     size_t length = (size_t)(end - prefix->bare_stamp);
     const char *host = skip_blanks(prefix->bare_stamp_end);
     size_t host_length = (size_t)(skip_word(host) - host);
-    if (length >= sizeof(last->text) || host_length >= sizeof(last->host) || skip_prefix(end - 8, " kernel: ") != end + 1)
+    if (length >= sizeof(last->text) || host_length >= sizeof(last->host) ||
+        skip_prefix(end - 8, " kernel: ") != end + 1)
         return;
     memcpy(last->text, prefix->bare_stamp, length + 1);
     last->length = length;
@@ -267,7 +268,9 @@ static const char *recall_header(struct prefix_reader *reader, const char *text)
     prefix->bare_stamp = text;
     prefix->bare_stamp_end = text + last->stamp_length;
     prefix->from_kernel = true;
-    prefix_set_hashed_host(prefix, memcpy(scratch_take(reader->scratch, sizeof(last->host)), last->host, sizeof(last->host)), last->host_hash);
+    prefix_set_hashed_host(prefix,
+                           memcpy(scratch_take(reader->scratch, sizeof(last->host)), last->host, sizeof(last->host)),
+                           last->host_hash);
     return text + last->length;
 }
 

@@ -19,7 +19,7 @@ struct last_header {
 struct log_prefix {
     struct event origin;
     struct last_header *last_header; /* or NULL */
-    const char *start; /* past mail quoting */
+    const char *start;               /* past mail quoting */
     const char *message;
     uint64_t stream;           /* the host and rank that loggers and launchers name; 0 for none */
     struct timestamp yearless; /* its month is 0 unless origin.time still needs a year */

@@ -61,7 +61,8 @@ void entry_clear(struct log_entry *entry)
 const struct entry_key *entry_find_key(const char *name, size_t length)
 {
     for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-        if (length && to_lower(*name) == to_lower(*keys[i].name) && strlen(keys[i].name) == length && (keys[i].loose ? strncasecmp : strncmp)(name, keys[i].name, length) == 0)
+        if (length && to_lower(*name) == to_lower(*keys[i].name) && strlen(keys[i].name) == length &&
+            (keys[i].loose ? strncasecmp : strncmp)(name, keys[i].name, length) == 0)
             return &keys[i];
     return NULL;
 }

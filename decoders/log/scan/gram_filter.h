@@ -8,9 +8,9 @@ enum {
     SHORT_GRAM = 5,
     LONG_GRAM = 8,
     STRIDE = 4,
-    GRAM_BATCH = 512,     /* the most offsets that are filtered in one call */
+    GRAM_BATCH = 512,                      /* the most offsets that are filtered in one call */
     GRAM_MOST_PASSED = 2 * GRAM_BATCH + 3, /* with room to write ahead */
-    GRAM_BLOOM_BITS = 13, /* 32 kB, which stay in the first-level cache */
+    GRAM_BLOOM_BITS = 13,                  /* 32 kB, which stay in the first-level cache */
 };
 
 /* What tells the cases apart, and the top bit, are dropped. */

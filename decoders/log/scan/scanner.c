@@ -153,7 +153,8 @@ static int choose_window(const struct scanner *scanner, const char *anchor, int 
     int last = length - gram_length;
     for (int i = 0; i <= last; i++) {
         /* A gram that other anchors use makes their lines slower too, and a common start crowds the filter's word. */
-        costs[i] = 4 * (times_seen(scanner, anchor + i, gram_length) + may_be_piece(scanner, anchor + i, gram_length == LONG_GRAM ? PIECE_LONG_GRAM : PIECE_HINT)) +
+        costs[i] = 4 * (times_seen(scanner, anchor + i, gram_length) +
+                        may_be_piece(scanner, anchor + i, gram_length == LONG_GRAM ? PIECE_LONG_GRAM : PIECE_HINT)) +
                    times_seen(scanner, anchor + i, SHORT_GRAM);
         /* A last blank has many spellings, each of which takes room in the filters. */
         costs[i] += i == last && anchor[length - 1] == ' ' ? 64 : 0;
@@ -221,7 +222,9 @@ void scanner_add(struct scanner *scanner, const char *anchor)
     memcpy(kept->text, anchor, (size_t)length);
     kept->length = (uint8_t)(length - ends_in_blank);
     seams_add(&scanner->seams, anchor, (size_t)(length - ends_in_blank));
-    enum piece_kind kind = length >= LONG_WINDOW ? PIECE_LONG_GRAM : length >= SHORT_WINDOW ? PIECE_WINDOW : PIECE_SHORT_GRAM;
+    enum piece_kind kind = length >= LONG_WINDOW    ? PIECE_LONG_GRAM
+                           : length >= SHORT_WINDOW ? PIECE_WINDOW
+                                                    : PIECE_SHORT_GRAM;
     int first = kind == PIECE_SHORT_GRAM
                     ? -1
                     : choose_window(scanner, anchor, length, kind == PIECE_LONG_GRAM ? LONG_GRAM : SHORT_GRAM);
@@ -319,7 +322,8 @@ static void scan_batch(const struct scan *scan, size_t base, size_t count)
     uint32_t grams[GRAM_MOST_PASSED];
     uint32_t *grams_end = grams;
     for (size_t i = 0; i < count; i++)
-        grams_end = keep_place(scanner, text, passed[i] | (STRIDE - 1), passed[i] % 2 ? PIECE_LONG_GRAM : PIECE_HINT, grams_end);
+        grams_end = keep_place(scanner, text, passed[i] | (STRIDE - 1), passed[i] % 2 ? PIECE_LONG_GRAM : PIECE_HINT,
+                               grams_end);
     uint32_t pieces[MOST_PLACES];
     uint32_t *pieces_end = pieces;
     for (const uint32_t *gram = grams; gram < grams_end; gram++) {
