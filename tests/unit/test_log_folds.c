@@ -83,7 +83,7 @@ static void check_sample(const char *sample, unsigned seed)
         fold(variant);
         expect_same_matches(sample);
         for (int i = 0; i < VARIANTS; i++) {
-            memcpy(variant, sample, strlen(sample));
+            memcpy(variant, sample, strlen(sample) + 1);
             vary_numbers(variant, &seed);
             expect_same_matches(variant);
         }

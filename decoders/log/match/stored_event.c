@@ -26,10 +26,9 @@ void stored_event_set(struct stored_event *stored, const struct event *event)
     size_t count = 0;
     stored->event = *event;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < string_fields.count; i++) {
-        places[count] = (const char **)((char *)&stored->event + string_fields.offsets[i]);
-        count += *(const char *const *)((const char *)event + string_fields.offsets[i]) != NULL;
-    }
+    for (size_t i = 0; i < string_fields.count; i++)
+        if (*(const char *const *)((const char *)event + string_fields.offsets[i]))
+            places[count++] = (const char **)((char *)&stored->event + string_fields.offsets[i]);
     size_t sizes[MOST_STRINGS];
     size_t total = 0;
     for (size_t i = 0; i < count; i++)

@@ -78,7 +78,7 @@ FOR_AVX2 static size_t run_avx2(const struct gram_filter *filter, const char *te
         hits[i] = (uint32_t)_mm256_movemask_epi8((__m256i)((short_passes & 0xff) | (long_passes & 0xff00)));
     }
     hits[groups] = 0;
-    if (count % LANES)
+    if (groups && count % LANES)
         hits[groups - 1] &= (1U << count % LANES * STRIDE) - 1;
     size_t found = 0;
     for (size_t i = 0; i < groups; i += 2) {
