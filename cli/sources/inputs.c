@@ -9,6 +9,7 @@
 #include "cli/args/options.h"
 #include "cli/sources/open.h"
 #include "cli/sources/vmcore.h"
+#include "decoders/log/files/log_names.h"
 
 struct inputs {
     struct log_reading *reading;
@@ -36,12 +37,15 @@ static bool try_state(struct inputs *inputs, const char *path, struct error *err
 /* Its logs are read with the directory's. */
 static void try_sosreports_within(struct inputs *inputs, const char *directory)
 {
-    glob_t found;
-    struct error ignored;
-    if (glob(arena_printf(&inputs->arena, "%s/sosreport-*", directory), 0, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            try_state(inputs, arena_strdup(&inputs->arena, found.gl_pathv[i]), &ignored);
-    globfree(&found);
+    static const char *const names[] = {"sosreport-*", COLLECTED_FOLDER, COLLECTED_FOLDER ".tar.gz"};
+    FOR_EACH (name, names, ARRAY_SIZE(names)) {
+        glob_t found;
+        struct error ignored;
+        if (glob(arena_printf(&inputs->arena, "%s/%s", directory, *name), 0, NULL, &found) == 0)
+            for (size_t i = 0; i < found.gl_pathc; i++)
+                try_state(inputs, arena_strdup(&inputs->arena, found.gl_pathv[i]), &ignored);
+        globfree(&found);
+    }
 }
 
 static bool has_logs_of_its_own(const struct state *state)
@@ -71,6 +75,23 @@ static void sort_input(struct inputs *inputs, const char *path)
     *ARRAY_PUSH(&inputs->logs) = path;
 }
 
+/* Returns how much of the states' kernel logs will be met again among the files. */
+static struct log_statistics add_states(struct inputs *inputs, struct opt_int pid)
+{
+    struct log_statistics again = {0};
+    FOR_EACH (source, inputs->states.items, inputs->states.count) {
+        struct log_statistics before = *log_decoder_statistics(inputs->reading->decoder);
+        source->pid = pid;
+        source->owns_unnamed_logs = inputs->states.count == 1;
+        log_reading_add_state(inputs->reading, *source, true);
+        if (has_logs_of_its_own(source->state)) {
+            log_statistics_add(&again, log_decoder_statistics(inputs->reading->decoder), 1);
+            log_statistics_add(&again, &before, -1);
+        }
+    }
+    return again;
+}
+
 bool inputs_read(struct log_reading *reading, struct error *error)
 {
     CLEANUP(inputs_deinit) struct inputs inputs = {.reading = reading};
@@ -79,17 +100,15 @@ bool inputs_read(struct log_reading *reading, struct error *error)
         return false;
     for (size_t i = 0; i < reading->call->operands.count && !interrupt_pending(); i++)
         sort_input(&inputs, reading->call->operands.items[i]);
-    FOR_EACH (source, inputs.states.items, inputs.states.count) {
-        source->pid = pid;
-        source->owns_unnamed_logs = inputs.states.count == 1;
-        log_reading_add_state(reading, *source, true);
-    }
+    struct log_statistics again = add_states(&inputs, pid);
     if (interrupt_pending())
         return FAIL(error, ERROR_INTERRUPTED, "interrupted");
     if (!inputs.logs.count)
         return inputs.states.count || FAIL(error, ERROR_ABSENT, "no input could be read");
-    if (log_decoder_read_paths(reading->decoder, inputs.logs.items, inputs.logs.count, error))
+    if (log_decoder_read_paths(reading->decoder, inputs.logs.items, inputs.logs.count, error)) {
+        reading->read_twice = again;
         return true;
+    }
     /* What was read before the trouble still counts. */
     if (error->kind == ERROR_INTERRUPTED || (!inputs.states.count && !log_decoder_statistics(reading->decoder)->events))
         return false;

@@ -221,13 +221,23 @@ void log_reading_deinit(struct log_reading *reading)
     site_deinit(&reading->site);
 }
 
+void log_statistics_add(struct log_statistics *total, const struct log_statistics *part, int sign)
+{
+    total->files += (uint64_t)sign * part->files;
+    total->lines += (uint64_t)sign * part->lines;
+    total->bytes += (uint64_t)sign * part->bytes;
+    total->events += (uint64_t)sign * part->events;
+    total->unrecognized += (uint64_t)sign * part->unrecognized;
+}
+
 enum exit_status log_reading_finish(struct log_reading *reading)
 {
     progress_erase(&reading->progress);
     if (reading->filter.incomparable)
         report_problem("--since and --until could not be applied to lines without such a clock, which were kept. For a "
                        "log that has only uptimes, give seconds of uptime.");
-    const struct log_statistics *read = log_decoder_statistics(reading->decoder);
+    struct log_statistics counted = *log_decoder_statistics(reading->decoder), *read = &counted;
+    log_statistics_add(&counted, &reading->read_twice, -1);
     if (read->events && !reading->selected)
         report_problem("--host, --since and --until left out all %" PRIu64 " events", read->events);
     else if (read->events && !reading->device_seen)

@@ -28,13 +28,17 @@ struct log_reading {
     struct progress progress;
     struct leftovers leftovers;
 
-    bool weighs_states;            /* failed checks are incidents, and the report lists the checks */
-    const struct state *log_owner; /* set while a state's own kernel log is being read */
-    struct map state_log_lines;    /* so that a copy of such a log among the inputs counts once */
+    bool weighs_states;               /* failed checks are incidents, and the report lists the checks */
+    const struct state *log_owner;    /* set while a state's own kernel log is being read */
+    struct map state_log_lines;       /* so that a copy of such a log among the inputs counts once */
+    struct log_statistics read_twice; /* a sosreport's dmesg is its state's log and one of its files */
     ARRAY_OF(struct state *) states;
     struct paste_evidence tool_output;
     bool input_lost;
 };
+
+/* Adds `part` to `total`, or with a `sign` of -1 takes it away. */
+void log_statistics_add(struct log_statistics *total, const struct log_statistics *part, int sign);
 
 /* `reading` must stay where it is. Deinit it even after a failure. */
 bool log_reading_init(struct log_reading *reading, struct invocation *call, struct error *error);

@@ -55,6 +55,28 @@ def test_diagnose_takes_the_archive(rdmadiag, sick):
     assert "mlx5_1" in rdmadiag.text("diagnose", sick[1], status=None)
 
 
+def repacked(archive, target, log):
+    """With `log` as its dmesg, which comes last: tar takes a folder's entries in any order."""
+    with tarfile.open(archive) as old, tarfile.open(target, "w:gz") as new:
+        for member in old:
+            if "sos_commands" not in member.name:
+                new.addfile(member, old.extractfile(member) if member.isfile() else None)
+        new.add(log, f"{old.getnames()[0]}/sos_commands/kernel/dmesg")
+    return target
+
+
+@pytest.mark.parametrize("command", ["diagnose", "log"])
+def test_its_one_log_is_counted_once(rdmadiag, root, sick, tmp_path, command):
+    log = root / "examples/link-down.log"
+    report = rdmadiag.json(command, repacked(sick[1], tmp_path / "renamed.tgz", log))
+    assert (report["files"], report["lines"]) == (1, log.read_text().count("\n"))
+
+
+def test_an_archive_in_a_folder_gives_its_state_too(rdmadiag, root, sick, tmp_path):
+    repacked(sick[1], tmp_path / os.path.basename(sick[1]), root / "examples/link-down.log")
+    assert "mlx5_1" in rdmadiag.text("diagnose", tmp_path)
+
+
 def test_it_leaves_one_private_file_without_secrets(sick):
     archive = sick[1]
     assert os.listdir(os.path.dirname(archive)) == [os.path.basename(archive)] and "/a folder/" in archive

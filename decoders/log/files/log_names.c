@@ -14,6 +14,13 @@ static bool matches_any(const char *name, const char *const *patterns)
     return false;
 }
 
+/* In an archive, sys/ may come before the sos_commands/ that would show what this folder is. */
+static bool is_collected(const char *name, const char *end)
+{
+    AUTO_FREE char *folder = xstrndup(name, (size_t)(end - name));
+    return fnmatch(COLLECTED_FOLDER, folder, 0) == 0;
+}
+
 size_t sosreport_root_length(const char *path)
 {
     static const char *const top_entries[] = {
@@ -24,6 +31,8 @@ size_t sosreport_root_length(const char *path)
             return (size_t)(name - path);
         /* An archive, or a folder of several reports, may be named like one. */
         if (text_starts(name, "sosreport-") && (!strchr(slash + 1, '/') || matches_any(slash + 1, top_entries)))
+            return (size_t)(slash + 1 - path);
+        if (is_collected(name, slash) && matches_any(slash + 1, top_entries))
             return (size_t)(slash + 1 - path);
     }
     return 0;

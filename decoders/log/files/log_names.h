@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The pattern of the top folder in an archive of contrib/rdmadiag-collect, which is laid out like a sosreport. */
+#define COLLECTED_FOLDER "rdmadiag-*-????????T??????Z"
+
 /* Where the sosreport's own directory ends in `path`, past its slash; 0 if the path alone shows none. */
 size_t sosreport_root_length(const char *path);
 
