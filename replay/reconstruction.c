@@ -162,6 +162,18 @@ static void infer_nvme(const struct incident *incident, struct scenario *scenari
               attempts < 0 ? SETTING_OFF : attempts * scenario_get(scenario, SETTING_RECONNECT_DELAY));
 }
 
+/* A log shows only the release, and CMA_IBOE_PACKET_LIFETIME is 16 in the 4.18 of RHEL 8.9 and the 5.14 of 9.3. */
+static void infer_kernel(struct reconstruction *reconstruction, struct scenario *scenario)
+{
+    const char *release = reconstruction->incident->kernel;
+    if (!release || scenario->settings[SETTING_KERNEL].known)
+        return;
+    infer(scenario, SETTING_KERNEL, kernel_series_of(release));
+    if (kernel_series_of(release) == KERNEL_6_1 && scenario_protocol(scenario)->port)
+        assume(reconstruction, "The kernel's number suggests rdma_cm's older and longer timeout, but vendors backport "
+                               "the shorter: RHEL has it from 8.9 and 9.3 (--set kernel=6.12).");
+}
+
 void reconstruct_settings(struct reconstruction *reconstruction, const struct incident *incident,
                           struct scenario *scenario)
 {
@@ -171,8 +183,7 @@ void reconstruct_settings(struct reconstruction *reconstruction, const struct in
                                               .anchor = find_entry(incident, NULL, is_timer_failure)};
     infer_provider(reconstruction, scenario);
     infer_protocol(reconstruction, scenario);
-    if (incident->kernel)
-        infer(scenario, SETTING_KERNEL, kernel_series_of(incident->kernel));
+    infer_kernel(reconstruction, scenario);
     if (!scenario->settings[SETTING_TIMEOUT].known)
         assume(reconstruction, "A log does not show the QP's timeout, so the default is assumed (--timeout).");
 

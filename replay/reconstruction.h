@@ -8,7 +8,7 @@
 /* Syslog counts whole seconds. */
 #define LOG_RESOLUTION 1.0
 
-enum { MOST_ASSUMPTIONS = 6 };
+enum { MOST_ASSUMPTIONS = 7 };
 
 struct reconstruction {
     const struct incident *incident;

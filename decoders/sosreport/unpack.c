@@ -43,6 +43,7 @@ static const char *wanted_part(const char *name)
                                          "sys/kernel/mm/memory_peers/*",
                                          "proc/cmdline",
                                          "proc/cpuinfo",
+                                         "proc/kallsyms",
                                          "proc/modules",
                                          "proc/uptime",
                                          "proc/mounts",

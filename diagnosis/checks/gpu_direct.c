@@ -1,6 +1,4 @@
 /* The way between an adapter and the GPUs' memory. */
-#include <string.h>
-
 #include "diagnosis/checks/check.h"
 
 /* The ACS control register (Linux include/uapi/linux/pci_regs.h). */
@@ -186,11 +184,8 @@ void check_peer_memory(struct check_context *check)
         return;
     const char *module = fact_text(check->state, SUBJECT_HOST, FACT_PEER_MEMORY);
     const char *driver = fact_text(check->state, SUBJECT_HOST, FACT_GPU_DRIVER);
-    const char *kernel = check->state->identity.kernel;
-    /* RDMA could first register a DMA-BUF in Linux 5.12. An older release may have it backported. */
     bool old_kernel = fact_is(check->state, SUBJECT_HOST, FACT_RDMA_DMABUF, "no");
-    bool takes_dmabuf = fact_is(check->state, SUBJECT_HOST, FACT_RDMA_DMABUF, "yes") ||
-                        (!old_kernel && kernel && strverscmp(kernel, "5.12") >= 0);
+    bool takes_dmabuf = fact_is(check->state, SUBJECT_HOST, FACT_RDMA_DMABUF, "yes");
     bool exports_dmabuf = text_in_words(driver, "nvidia-open amdgpu");
     if (!module)
         judge_lacking(check, "the list of modules");

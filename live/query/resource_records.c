@@ -2,7 +2,6 @@
 #include "live/query/resource_records.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "live/query/netlink.h"
@@ -64,12 +63,11 @@ static void fill_qp(struct resource_reader *reader, const struct nldev_attribute
     };
 }
 
-/* The kernel sends its own enum of poll contexts, whose order changed with the shared CQ pool of 5.8. */
+/* The kernel sends its own enum of poll contexts, whose order changed when it gained the shared CQ pool. */
 static bool has_cq_pool(struct resource_reader *reader)
 {
     if (!reader->cq_pool.known)
-        reader->cq_pool = some_int(strverscmp(text_or(reader->state->identity.kernel, ""), "5.8") >= 0 ||
-                                   opt_is(kernel_has_symbol(reader->tree, "ib_cq_pool_get"), 1));
+        reader->cq_pool = some_int(opt_is(kernel_has_symbol(reader->tree, "ib_cq_pool_get"), 1));
     return reader->cq_pool.value;
 }
 

@@ -1,4 +1,5 @@
 """contrib/rdmadiag-collect on a mock host: its archive must say what the host itself says."""
+import gzip
 import os
 import shutil
 import subprocess
@@ -75,6 +76,18 @@ def test_its_one_log_is_counted_once(rdmadiag, root, sick, tmp_path, command):
 def test_an_archive_in_a_folder_gives_its_state_too(rdmadiag, root, sick, tmp_path):
     repacked(sick[1], tmp_path / os.path.basename(sick[1]), root / "examples/link-down.log")
     assert "mlx5_1" in rdmadiag.text("diagnose", tmp_path)
+
+
+@pytest.mark.parametrize("symbol, result", [("ib_umem_dmabuf_get\t[ib_uverbs]", "pass"), ("ib_umem_dmabuf_get", "pass"),
+                                            ("ib_umem_get\t[ib_uverbs]", "warn")])
+def test_it_notes_dmabuf_but_no_kernel_address(rdmadiag, root, tmp_path, symbol, result):
+    host = Host(tmp_path / "host")
+    host.remove("/sys/module/nvidia_peermem")
+    host.write("/", {"sys/module/nvidia/taint": "OE", "sys/module/ib_uverbs/refcnt": 0,
+                     "proc/kallsyms": f"ffffffff9c000000 T _stext\nffffffff9c0a1b20 T {symbol}"})
+    archive = collect(root, host).stdout.strip()
+    assert doctor_from(rdmadiag, archive).worst("peer_memory")["result"] == result
+    assert b"ffffffff9c" not in gzip.open(archive).read()
 
 
 def test_it_leaves_one_private_file_without_secrets(sick):

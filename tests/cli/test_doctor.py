@@ -92,11 +92,11 @@ def test_missing_file(rdmadiag, host, name, check, result, evidence):
     assert found["result"] == result and evidence in found["detail"]
 
 
-def test_dmabuf_stands_in_for_peer_memory(rdmadiag, host):
+@pytest.mark.parametrize("release", ["4.18.0-513.el8.x86_64", "6.12.30"])
+def test_dmabuf_stands_in_for_peer_memory_whatever_the_release(rdmadiag, host, release):
     host.remove("/sys/module/nvidia_peermem")
     host.write("/sys/module/nvidia", {"taint": "OE"})
-    assert host.doctor(rdmadiag).worst("peer_memory")["result"] == "pass"
-    host.write("/proc/sys/kernel", {"osrelease": "4.18.0-513.el8.x86_64"})
+    host.write("/proc/sys/kernel", {"osrelease": release})
     assert host.doctor(rdmadiag).worst("peer_memory")["result"] == "unknown"
     for symbol, result in (("ib_umem_get", "warn"), ("ib_umem_dmabuf_get", "pass")):
         host.write("/", {"sys/module/ib_uverbs/refcnt": 0, "proc/kallsyms": f"{0:016x} T {symbol}\t[ib_uverbs]"})

@@ -125,6 +125,12 @@ def test_a_real_log_and_where_it_differs(rdmadiag):
     assert ("missing", "connected") in differences(from_log(rdmadiag, unfinished))
 
 
+def test_a_timer_taken_from_the_kernels_number_is_called_an_assumption(rdmadiag):
+    log = "[    0.000000] Linux version 5.14.0-427.13.1.el9_4.x86_64 (mockbuild@builder) #1 SMP\n" + REAL_NVME
+    assert "--set kernel=6.12" in " ".join(from_log(rdmadiag, log)["assumptions"])
+    assert "--set kernel" not in " ".join(from_log(rdmadiag, log, "--set=kernel=6.12")["assumptions"])
+
+
 def test_an_incident_becomes_a_scenario_file(rdmadiag):
     text = rdmadiag.run("replay", "--from-log", "-", "--print", stdin=REAL_NVME).stdout
     assert "\nreconnect_delay 2\n" in text

@@ -87,8 +87,9 @@ def test_a_port_above_255_is_not_taken_for_another(guest):
     assert [(port["port"], port.get("active_mtu")) for port in ports] == [(1, 4096), (257, None)]
 
 
-def test_poll_contexts_are_named_on_rhel_9(guest):
-    assert "WORKQUEUE" in [cq.get("poll_context") for cq in guest.run["rhel_9"].json()["cqs"]]
+def test_poll_contexts_follow_the_kernels_symbols_and_not_its_release(guest):
+    assert "WORKQUEUE" in [cq.get("poll_context") for cq in guest.run["rhel_8"].json()["cqs"]]
+    assert {cq.get("poll_context") for cq in guest.run["no_cq_pool"].json()["cqs"]} == {None}
 
 
 def test_a_healthy_host_is_left_alone(guest, rdmadiag):

@@ -35,10 +35,14 @@ echo '4: ACTIVE' | tee /tmp/ports/1/state >/tmp/ports/257/state
 mount --bind /tmp/ports /sys/class/infiniband/mlx5_0/ports
 record high_port rdmadiag ports --json --device mlx5_0
 umount /sys/class/infiniband/mlx5_0/ports
-echo 5.14.0-427.13.1.el9_4.x86_64 >/tmp/release
+echo 4.18.0-553.el8_10.x86_64 >/tmp/release
 mount --bind /tmp/release /proc/sys/kernel/osrelease
-record rhel_9 rdmadiag cqs --json
+record rhel_8 rdmadiag cqs --json
 umount /proc/sys/kernel/osrelease
+echo '0000000000000000 T _stext' >/tmp/symbols
+mount --bind /tmp/symbols /proc/kallsyms
+record no_cq_pool rdmadiag cqs --json
+umount /proc/kallsyms
 
 add_device rxe0 198.51.100.1 # which takes the network lock to report its port
 
