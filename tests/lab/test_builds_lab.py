@@ -6,8 +6,7 @@ import shutil
 import pytest
 
 from harness import cached, fingerprint
-from harness.initramfs import Layer
-from roots import build_root, enter, libraries, run, unpack_root
+from roots import build_root, enter, run
 
 pytestmark = pytest.mark.full
 MAKE = ("make", "--silent", f"-j{os.cpu_count()}", "V=0")
@@ -79,34 +78,6 @@ def test_gcc_8_with_glibc_2_28_json_c_0_13_and_libbpf_0_3(source, cache, root, t
     assert_works([program], source)
     snapshot = min((root / "tests/fixtures/storage").glob("healthy-nvme-*.json.xz"))
     assert run(program, "qps", "--json", "--from", snapshot) == rdmadiag.run("qps", "--json", "--from", snapshot).stdout
-
-
-def test_a_cross_build_runs_on_arm64(source, cache, root, lab):
-    sysroot = unpack_root(cache, "12", "arm64", libraries(root))
-    places = [f"{sysroot}/{place}/aarch64-linux-gnu" for place in ("usr/lib", "lib")]
-    program = build_here(
-        source, "--host=aarch64-linux-gnu", f"CC=ccache aarch64-linux-gnu-gcc --sysroot={sysroot}",
-        f"LDFLAGS=-L{places[0]} -Wl,-rpath-link,{':'.join(places)}", "PKG_CONFIG=pkg-config",
-        PKG_CONFIG_SYSROOT_DIR=str(sysroot), PKG_CONFIG_LIBDIR=f"{places[0]}/pkgconfig:{sysroot}/usr/share/pkgconfig")
-    layer = Layer()
-    layer.add_program(sysroot, program, "usr/bin/rdmadiag")
-    files = {name: content for name, (_, content) in layer.entries.items() if content}
-    guest = lab.boot("6.1-arm64", """
-        add_device rxe0 10.0.0.1
-        serve_nvme 1 10.0.0.1
-        connect_nvme 1 10.0.0.1
-        record log rdmadiag log /link-down.log
-        record devices rdmadiag devices --json
-        record qps rdmadiag qps --json
-        record reference rdma -j resource show qp
-        record doctor rdmadiag doctor --json
-        """, files={**files, "link-down.log": (root / "examples/link-down.log").read_bytes()})
-    assert "(link)" in guest["log"].stdout
-    [device] = guest["devices"].json()["devices"]
-    assert device["name"] == "rxe0" and device["max_qp"] > 0, "the limits come through libibverbs"
-    numbers = sorted(qp["lqpn"] for qp in guest["reference"].json())
-    assert len(numbers) > 2 and sorted(qp["qpn"] for qp in guest["qps"].json()["qps"]) == numbers
-    assert guest["doctor"].status == 0 and guest["doctor"].json()["checks"]
 
 
 @pytest.mark.parametrize("module, version, advice", [

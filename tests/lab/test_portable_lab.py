@@ -1,4 +1,5 @@
-"""The archive of scripts/portable where there is nothing, on an old distribution, and on the lab's kernels."""
+"""The archives of scripts/portable where there is nothing, on an old distribution, and on the lab's kernels."""
+import functools
 import json
 import os
 import pty
@@ -17,19 +18,27 @@ pytestmark = pytest.mark.full
 PROGRAM = "./rdmadiag"
 NOBODY = ("--unshare-user", "--uid", "65534", "--gid", "65534")
 LOG = "examples/link-down.log"
+ARCHITECTURES = ("x86_64", "aarch64")
 
 
 @pytest.fixture(scope="module")
-def archive(root):
-    return root / run(root / "scripts/portable").splitlines()[-1]
+def unpacked(root, tmp_path_factory):
+    """Gives an architecture's archive and its top folder."""
+    @functools.cache
+    def make(architecture):
+        words = [] if architecture == "x86_64" else [architecture]
+        archive = root / run(root / "scripts/portable", *words).splitlines()[-1]
+        parent = tmp_path_factory.mktemp("portable")
+        run("tar", "-xf", archive, cwd=parent)
+        [top] = parent.iterdir()
+        return archive, top
+
+    return make
 
 
 @pytest.fixture(scope="module")
-def folder(archive, tmp_path_factory):
-    parent = tmp_path_factory.mktemp("portable")
-    run("tar", "-xf", archive, cwd=parent)
-    [top] = parent.iterdir()
-    return top
+def folder(unpacked):
+    return unpacked("x86_64")[1]
 
 
 @pytest.fixture(scope="module", params=["empty", "colon", "debian 11"])
@@ -41,19 +50,32 @@ def inside(request, folder, cache, root):
     return enter(system, *NOBODY, *mounts, "--ro-bind", folder, place, "--chdir", place)
 
 
-def test_its_name_size_and_version(archive, folder, rdmadiag):
-    assert re.fullmatch(rf"rdmadiag-[\d.]+-portable-{os.uname().machine}\.tar\.xz", archive.name)
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_its_name_size_and_version(unpacked, architecture, rdmadiag):
+    archive, folder = unpacked(architecture)
+    assert re.fullmatch(rf"rdmadiag-[\d.]+-portable-{architecture}\.tar\.xz", archive.name)
     assert archive.stat().st_size <= 8_000_000
-    assert run(folder / "rdmadiag", "--version") == rdmadiag.run("--version").stdout
+    assert rdmadiag.run("--version").stdout.strip() in (folder / "LIBRARIES").read_text()
     assert not [path for path in folder.rglob("*") if not path.stat().st_mode & 0o004], "any user can read it"
 
 
-def test_it_lists_what_it_bundles(folder):
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_it_lists_what_it_bundles(unpacked, architecture):
+    folder = unpacked(architecture)[1]
     rows = [line.split() for line in (folder / "LIBRARIES").read_text().partition("LICENCE\n")[2].splitlines()]
     assert {"glibc", "libarchive", "rdma-core", "readline", "ncurses", "libkdumpfile"} <= {row[1] for row in rows}
     assert all(re.match(r"\d", version) and (folder / licence).stat().st_size for _, _, version, licence in rows)
+    # A library's package has the same name on this host. The loader's file does not, and comes with libc.
     listed_files = run("dpkg-query", "--listfiles", *(row[0] for row in rows)).splitlines()
-    assert {path.name for path in (folder / "lib").glob("l*.so*")} <= {Path(path).name for path in listed_files}
+    assert {path.name for path in (folder / "lib").glob("lib*.so*")} <= {Path(path).name for path in listed_files}
+
+
+def test_the_arm64_files_can_be_mapped_with_64_kib_pages(unpacked):
+    """The lab's kernel has 4 KiB pages, and that of RHEL 8 or of a Grace host 64 KiB."""
+    folder = unpacked("aarch64")[1]
+    for path in (folder / "rdmadiag", folder / "lib/program", *folder.glob("lib/**/*.so*")):
+        headers = run("readelf", "--file-header", "--program-headers", "--wide", path)
+        assert "AArch64" in headers and set(re.findall(r"^ +LOAD .* (\S+)$", headers, re.M)) == {"0x10000"}, path
 
 
 def test_every_command_starts(inside, rdmadiag):
@@ -117,10 +139,12 @@ def test_no_library_comes_from_the_host(folder, tmp_path):
     assert f"{folder}/lib/gconv/UTF-16.so" in started and all(path.startswith(f"{folder}/") for path in started)
 
 
-@pytest.fixture(scope="module", params=["5.10", "6.12"])
-def guest(request, folder, cache, tmp_path_factory):
+@pytest.fixture(scope="module", params=["5.10", "6.12", "6.1-arm64"])
+def guest(request, unpacked, cache, tmp_path_factory):
+    folder = unpacked("aarch64" if request.param.endswith("arm64") else "x86_64")[1]
     files = {f"opt/a b/{path.relative_to(folder)}": path.read_bytes() for path in folder.rglob("*")
              if path.is_file() and path.relative_to(folder).parts[0] in ("rdmadiag", "rdmadiag-collect", "lib")}
+    files["link-down.log"] = (folder / LOG).read_text().encode("utf-16")
     script = (Path(__file__).parent / "guest/portable.sh").read_text()
     return Lab(cache, tmp_path_factory.mktemp("guest"), None).boot(request.param, script, files=files)
 
@@ -144,6 +168,11 @@ def test_verbs_work_without_the_hosts_providers(guest):
     assert libraries and all(path.startswith("/opt/a b/") for path in libraries)
 
 
+def test_its_version_and_a_log_that_needs_a_converter(guest, rdmadiag):
+    assert guest["version"].stdout == rdmadiag.run("--version").stdout
+    assert "(link)" in guest["log"].stdout
+
+
 def test_the_other_live_commands(guest):
     assert [port["state"] for port in listed(guest, "ports")] == ["ACTIVE", "ACTIVE"]
     assert any("10.0.0.1" in json.dumps(gid) for gid in listed(guest, "gids"))
@@ -154,6 +183,7 @@ def test_the_other_live_commands(guest):
     assert guest["diagnose"].json()["incidents"] and "rxe1" in guest["diagnose"].stdout
 
 
+@pytest.mark.parametrize("guest", ["5.10", "6.12"], indirect=True)
 def test_the_collector_finds_what_a_snapshot_finds_or_says_what_it_lacks(guest, rdmadiag):
     assert (guest["collect"].status, guest["collect"].stderr) == (0, "")
     [collected] = guest.out.glob("rdmadiag-lab-*.tar.gz")

@@ -6,6 +6,8 @@ add_device rxe1 10.0.1.1
 serve_nvme 1 10.0.0.1
 connect_nvme 1 10.0.0.1
 
+record version rdmadiag --version
+record log rdmadiag log /link-down.log
 record devinfo ibv_devinfo -v
 for resource in qp cq cm_id; do
     record "rdma_$resource" rdma -j resource show $resource
@@ -28,5 +30,9 @@ record watch cat /tmp/watch
 
 record diagnose rdmadiag diagnose --json
 rdmadiag snapshot >/tmp/snapshot.json
-record collect "/opt/a b/rdmadiag-collect" /tmp
-mv /tmp/snapshot.json /tmp/rdmadiag-lab-*.tar.gz /out
+mv /tmp/snapshot.json /out
+# The script is the same on arm64, where its many processes are slow to emulate.
+if [ "$(uname -m)" = x86_64 ]; then
+    record collect "/opt/a b/rdmadiag-collect" /tmp
+    mv /tmp/rdmadiag-lab-*.tar.gz /out
+fi
