@@ -9,6 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kdump/types/btf_kinds.h"
+
 enum { MAX_BTF_SIZE = 64 << 20, MAX_TYPEDEF_CHAIN = 32 };
 
 /* libbpf 0.6 brought both its version macros and this function. */
@@ -16,9 +18,7 @@ enum { MAX_BTF_SIZE = 64 << 20, MAX_TYPEDEF_CHAIN = 32 };
 #define btf__type_cnt(btf) (btf__get_nr_types(btf) + 1)
 #endif
 
-/* BTF_KIND_ENUM64 and struct btf_enum64 of Linux 6.0's linux/btf.h, which older headers lack. */
-enum { KIND_WIDE_ENUM = 19 };
-
+/* struct btf_enum64 of Linux 6.0's linux/btf.h, which older headers lack. */
 struct wide_enumerator {
     uint32_t name_offset;
     uint32_t low;
@@ -133,6 +133,13 @@ static struct btf *parse_split(const struct strbuf *bytes, struct btf *base)
     return btf;
 }
 
+static struct btf *parse(const struct strbuf *bytes, struct types *base)
+{
+    struct btf *btf =
+        base ? parse_split(bytes, types_source(base, &btf_backend)) : btf__new(bytes->bytes, bytes->length);
+    return libbpf_get_error(btf) ? NULL : btf; /* before 1.0 a failure is a pointer that holds an errno */
+}
+
 /* What libbpf 1.1 takes on trust: that both sections lie inside the data, and that the types are aligned. */
 static bool header_is_sound(const struct strbuf *bytes, enum byte_order order)
 {
@@ -157,9 +164,12 @@ struct types *types_from_btf(const struct memory *memory, uint64_t address, uint
     libbpf_set_print(NULL);
     struct btf *btf = NULL;
     errno = 0;
-    if (header_is_sound(&bytes, memory->order))
-        btf = base ? parse_split(&bytes, types_source(base, &btf_backend)) : btf__new(bytes.bytes, bytes.length);
-    if (libbpf_get_error(btf) || !btf) {
+    if (header_is_sound(&bytes, memory->order)) {
+        btf = parse(&bytes, base);
+        if (!btf && btf_replace_new_kinds(&bytes, memory->order))
+            btf = parse(&bytes, base);
+    }
+    if (!btf) {
         if (errno == ENOMEM)
             out_of_memory();
         error_set(error, ERROR_CORRUPT, "its BTF at 0x%" PRIx64 " is damaged, or too new for this libbpf", address);

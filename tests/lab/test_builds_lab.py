@@ -1,4 +1,5 @@
 """The source builds, without a warning, where its users build it, and what comes out works."""
+import json
 import os
 import re
 import shutil
@@ -6,6 +7,7 @@ import shutil
 import pytest
 
 from harness import cached, fingerprint
+from harness.dumps import kdump_of
 from roots import build_root, enter, run
 
 pytestmark = pytest.mark.full
@@ -54,7 +56,7 @@ def test_debian(release, source, cache, root):
     assert f"(commit {commit}" in run(*inside, "./rdmadiag", "--version")
 
 
-def test_gcc_8_with_glibc_2_28_json_c_0_13_and_libbpf_0_3(source, cache, root, tmp_path, rdmadiag):
+def test_gcc_8_with_glibc_2_28_json_c_0_13_and_libbpf_0_3(source, cache, root, tmp_path, rdmadiag, lab):
     if not shutil.which("micromamba"):
         pytest.skip("micromamba, which fetches GCC 8 from conda-forge, is not installed")
     tools = cached(cache / "roots" / f"gcc8-{fingerprint(OLD_TOOLS)}", lambda new: run(
@@ -78,6 +80,11 @@ def test_gcc_8_with_glibc_2_28_json_c_0_13_and_libbpf_0_3(source, cache, root, t
     assert_works([program], source)
     snapshot = min((root / "tests/fixtures/storage").glob("healthy-nvme-*.json.xz"))
     assert run(program, "qps", "--json", "--from", snapshot) == rdmadiag.run("qps", "--json", "--from", snapshot).stdout
+    for kernel in ("6.1", "6.12"):  # whose BTF has kinds of types that came after this libbpf
+        dump = kdump_of(lab, kernel, "healthy")
+        report = json.loads(run(program, "vmcore", "--json", "--types", "btf", dump.out / "vmcore"))
+        assert report["gaps"] == [] and report["state"] == rdmadiag.json("vmcore", dump.out / "vmcore")["state"]
+        assert sorted(qp["qpn"] for qp in report["state"]["qps"]) == sorted(qp["lqpn"] for qp in dump["qp"].json())
 
 
 @pytest.mark.parametrize("module, version, advice", [
