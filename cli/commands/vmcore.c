@@ -82,8 +82,8 @@ const struct command command_vmcore = {
     .operand_kind = VALUE_FILE,
     .summary = "say what a kernel died of, and how RDMA stood",
     .description =
-        "Reads a crash dump, the parts of a split one, or a crash directory. From kernel 6.0 on the dump "
-        "alone is enough; for an older one it diagnoses the log and names the debuginfo that gives the rest.",
+        "Reads a crash dump, the parts of a split one, or a crash directory. From Linux 6.0 and RHEL 9.2 on "
+        "the dump alone is enough; for an older one it diagnoses the log and names the debuginfo that gives the rest.",
     .examples = "vmcore /var/crash\n"
                 "vmcore vmcore --debuginfo usr/lib/debug\n"
                 "vmcore vmcore --dmesg",

@@ -1,7 +1,7 @@
 /*
  * All that the walkers know of a kernel beyond its types and symbols: macros, which debuginfo does
  * not keep, and the types of root variables, which module BTF does not. Paths are Linux's; each
- * value was read in 6.1 and 6.12.
+ * value was read in 6.1 and 6.12, and in the RHEL releases that docs/support.md names.
  */
 #pragma once
 

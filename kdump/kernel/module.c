@@ -51,7 +51,7 @@ static bool load_kernel_btf(struct module *vmlinux, struct error *error)
     const struct memory *memory = vmlinux->kernel->reader.memory;
     uint64_t start, end;
     if (!vmcoreinfo_text(vmlinux->kernel->info, "SYMBOL(kallsyms_names)"))
-        return FAIL(error, ERROR_ABSENT, "a kernel before 6.0 does not describe itself in its dump");
+        return FAIL(error, ERROR_ABSENT, "it does not describe itself in its dump, as Linux 6.0 and RHEL 9.2 began to");
     if (!kallsyms_read(memory, vmlinux->kernel->info, &vmlinux->symbols, error))
         return FAIL_WITHIN(error, "its symbol table");
     if (!symbols_find(&vmlinux->symbols, root_variables[ROOT_INIT_TASK].symbol, &start))
@@ -111,14 +111,17 @@ static enum type_source load_types(struct module *module, struct error *error)
 
 static void name_debuginfo_package(const char *release, struct strbuf *text)
 {
-    /* In Red Hat's kernel.spec, the variants (64k, rt, debug) follow a "+" and have packages of their own. */
-    const char *variant = strchr(release, '+');
     bool red_hat = (text_contains(release, ".el") || text_contains(release, ".fc")) && !text_contains(release, "uek") &&
-                   !text_contains(release, ".rt");
-    if (red_hat && variant)
-        strbuf_printf(text, "kernel-%s-debuginfo-%.*s", variant + 1, (int)(variant - release), release);
-    else if (red_hat)
-        strbuf_printf(text, "kernel-debuginfo-%s", release);
+                   !text_contains(release, "elrepo");
+    /*
+     * In Red Hat's kernel.spec, the variants (64k, rt, debug) follow a "+" and have packages of their own. The
+     * real-time kernel of RHEL 8 is built apart, with ".rt7" in its release.
+     */
+    int length = (int)strcspn(release, "+");
+    const char *variant = release + length;
+    if (red_hat)
+        strbuf_printf(text, "kernel%s%s%s-debuginfo-%.*s", text_contains(release, ".rt") ? "-rt" : "",
+                      *variant ? "-" : "", *variant ? variant + 1 : "", length, release);
     else if (text_ends(release, "-amd64") || text_ends(release, "-arm64"))
         strbuf_printf(text, "linux-image-%s-dbg", release);
     else if (text_ends(release, "-generic"))

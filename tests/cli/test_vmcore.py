@@ -114,6 +114,9 @@ def test_log_is_diagnosed_as_by_the_log_command(rdmadiag, save):
 @pytest.mark.parametrize("release, package", [
     ("5.4.0-150-generic", "linux-image-5.4.0-150-generic-dbgsym"),
     ("4.18.0-513.el8.x86_64", "kernel-debuginfo-4.18.0-513.el8.x86_64"),
+    ("4.18.0-372.32.1.rt7.189.el8_6.x86_64", "kernel-rt-debuginfo-4.18.0-372.32.1.rt7.189.el8_6.x86_64"),
+    ("5.14.0-570.32.1.el9_6.aarch64+rt-64k-debug", "kernel-rt-64k-debug-debuginfo-5.14.0-570.32.1.el9_6.aarch64"),
+    ("5.4.290-1.el8.elrepo.x86_64", "the debuginfo package of kernel 5.4.290-1.el8.elrepo.x86_64"),
     ("5.14.0-427.el9.aarch64+64k", "kernel-64k-debuginfo-5.14.0-427.el9.aarch64")])
 def test_old_kernel_names_its_debuginfo_and_claims_no_state(rdmadiag, save, release, package):
     path = save(dump_of_log(SYSRQ, release=release))

@@ -242,6 +242,22 @@ def build_id_of(path):
 
 
 @full
+def test_debuginfo_packed_as_red_hat_does(rdmadiag, lab, tmp_path):
+    """Like RHEL 8, 5.10 has no build ID in its VMCOREINFO. rpm's find-debuginfo -r resolves the DWARF's relocations."""
+    run = kdump_of(lab, "5.10", "healthy")
+    debuginfo = debuginfo_of(lab, run)
+    packed = tmp_path / "usr/lib/debug/lib/modules" / run.kernel.release
+    (packed / "kernel").mkdir(parents=True)
+    (packed / "vmlinux").symlink_to(next(debuginfo.glob("boot/vmlinux-*")))
+    for name in ("ib_core", "rdma_rxe", "nvme-rdma", "nvmet-rdma", "sunrpc", "rpcrdma", "ib_iser", "ib_srp"):
+        subprocess.run(["eu-strip", "--remove-comment", "--reloc-debug-sections", "-o", tmp_path / "stripped",
+                        "-f", packed / f"kernel/{name}.ko.debug", next(debuginfo.rglob(f"{name}.ko"))], check=True)
+    report = rdmadiag.json("vmcore", run.out / "vmcore", "--debuginfo", tmp_path / "usr")
+    assert report["gaps"] == [] and set(connections_of(report)) == {"nvme", "nvmet", "nfs", "nfsd"}
+    assert_state_is_the_kernels(report["state"], run)
+
+
+@full
 def test_debuginfod_serves_modules(rdmadiag, lab, tmp_path):
     run = kdump_of(lab, "5.10", "healthy")
     debuginfo = debuginfo_of(lab, run)
