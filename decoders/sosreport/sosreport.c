@@ -116,7 +116,9 @@ void sosreport_read_details(const struct tree *tree, struct state *state)
         for (size_t k = 0; k < links.count; k++)
             sos_read_ethtool(&reader, port, links.items[k]);
     }
-    /* This says that there were none, where silence would leave it open. */
-    if (state->devices.count || !text_contains(sos_output(&reader, "ibv_devinfo_-v"), "No IB devices found"))
+    /* These say that there were none, where silence would leave it open. The second is the collector's list. */
+    bool none = text_contains(sos_output(&reader, "ibv_devinfo_-v"), "No IB devices found") ||
+                text_equal(sos_output(&reader, "devices"), "end");
+    if (state->devices.count || !none)
         note_missing_sections(state);
 }

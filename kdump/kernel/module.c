@@ -51,7 +51,7 @@ static bool load_kernel_btf(struct module *vmlinux, struct error *error)
     const struct memory *memory = vmlinux->kernel->reader.memory;
     uint64_t start, end;
     if (!vmcoreinfo_text(vmlinux->kernel->info, "SYMBOL(kallsyms_names)"))
-        return FAIL(error, ERROR_ABSENT, "it does not describe itself in its dump, as Linux 6.0 and RHEL 9.2 began to");
+        return FAIL(error, ERROR_ABSENT, "its dump does not locate its symbols (from Linux 6.0 and RHEL 9.2 one does)");
     if (!kallsyms_read(memory, vmlinux->kernel->info, &vmlinux->symbols, error))
         return FAIL_WITHIN(error, "its symbol table");
     if (!symbols_find(&vmlinux->symbols, root_variables[ROOT_INIT_TASK].symbol, &start))

@@ -10,7 +10,7 @@ import pytest
 from doctor_host import IB, NIC, NIC_PORT, Host, config_space, doctor_from, pci
 
 # Without ip, dmesg and the like, which would answer for the real host.
-UTILITIES = "cat chmod cp date find grep gzip id mkdir mktemp rm sed sh sort tar timeout tr"
+UTILITIES = "cat chmod cp date find grep gzip id ls mkdir mktemp rm sed sh sort tar timeout tr"
 
 
 def collect(root, host, *words, **environment):
@@ -88,6 +88,13 @@ def test_it_notes_dmabuf_but_no_kernel_address(rdmadiag, root, tmp_path, symbol,
     archive = collect(root, host).stdout.strip()
     assert doctor_from(rdmadiag, archive).worst("peer_memory")["result"] == result
     assert b"ffffffff9c" not in gzip.open(archive).read()
+
+
+@pytest.mark.parametrize("removed, result", [("/sys/class/infiniband", "fail"), ("/sys/class", "unknown")])
+def test_no_device_is_told_from_no_sysfs(rdmadiag, root, tmp_path, removed, result):
+    host = Host(tmp_path / "host")
+    host.remove(removed)
+    assert doctor_from(rdmadiag, collect(root, host).stdout.strip()).worst("devices", "host")["result"] == result
 
 
 def test_it_leaves_one_private_file_without_secrets(sick):
