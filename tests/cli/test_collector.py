@@ -1,4 +1,5 @@
 """contrib/rdmadiag-collect on a mock host: its archive must say what the host itself says."""
+import gzip
 import os
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ import pytest
 from doctor_host import IB, NIC, NIC_PORT, Host, config_space, doctor_from, pci
 
 # Without ip, dmesg and the like, which would answer for the real host.
-UTILITIES = "cat chmod cp date find grep gzip id mkdir mktemp rm sed sh sort tar timeout tr"
+UTILITIES = "cat chmod cp date find grep gzip id ls mkdir mktemp rm sed sh sort tar timeout tr"
 
 
 def collect(root, host, *words, **environment):
@@ -53,6 +54,47 @@ def test_the_archive_gives_the_hosts_state(rdmadiag, sick, section):
 
 def test_diagnose_takes_the_archive(rdmadiag, sick):
     assert "mlx5_1" in rdmadiag.text("diagnose", sick[1], status=None)
+
+
+def repacked(archive, target, log):
+    """With `log` as its dmesg, which comes last: tar takes a folder's entries in any order."""
+    with tarfile.open(archive) as old, tarfile.open(target, "w:gz") as new:
+        for member in old:
+            if "sos_commands" not in member.name:
+                new.addfile(member, old.extractfile(member) if member.isfile() else None)
+        new.add(log, f"{old.getnames()[0]}/sos_commands/kernel/dmesg")
+    return target
+
+
+@pytest.mark.parametrize("command", ["diagnose", "log"])
+def test_its_one_log_is_counted_once(rdmadiag, root, sick, tmp_path, command):
+    log = root / "examples/link-down.log"
+    report = rdmadiag.json(command, repacked(sick[1], tmp_path / "renamed.tgz", log))
+    assert (report["files"], report["lines"]) == (1, log.read_text().count("\n"))
+
+
+def test_an_archive_in_a_folder_gives_its_state_too(rdmadiag, root, sick, tmp_path):
+    repacked(sick[1], tmp_path / os.path.basename(sick[1]), root / "examples/link-down.log")
+    assert "mlx5_1" in rdmadiag.text("diagnose", tmp_path)
+
+
+@pytest.mark.parametrize("symbol, result", [("ib_umem_dmabuf_get\t[ib_uverbs]", "pass"), ("ib_umem_dmabuf_get", "pass"),
+                                            ("ib_umem_get\t[ib_uverbs]", "warn")])
+def test_it_notes_dmabuf_but_no_kernel_address(rdmadiag, root, tmp_path, symbol, result):
+    host = Host(tmp_path / "host")
+    host.remove("/sys/module/nvidia_peermem")
+    host.write("/", {"sys/module/nvidia/taint": "OE", "sys/module/ib_uverbs/refcnt": 0,
+                     "proc/kallsyms": f"ffffffff9c000000 T _stext\nffffffff9c0a1b20 T {symbol}"})
+    archive = collect(root, host).stdout.strip()
+    assert doctor_from(rdmadiag, archive).worst("peer_memory")["result"] == result
+    assert b"ffffffff9c" not in gzip.open(archive).read()
+
+
+@pytest.mark.parametrize("removed, result", [("/sys/class/infiniband", "fail"), ("/sys/class", "unknown")])
+def test_no_device_is_told_from_no_sysfs(rdmadiag, root, tmp_path, removed, result):
+    host = Host(tmp_path / "host")
+    host.remove(removed)
+    assert doctor_from(rdmadiag, collect(root, host).stdout.strip()).worst("devices", "host")["result"] == result
 
 
 def test_it_leaves_one_private_file_without_secrets(sick):

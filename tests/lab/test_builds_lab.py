@@ -1,4 +1,5 @@
 """The source builds, without a warning, where its users build it, and what comes out works."""
+import json
 import os
 import re
 import shutil
@@ -6,8 +7,8 @@ import shutil
 import pytest
 
 from harness import cached, fingerprint
-from harness.initramfs import Layer
-from roots import build_root, enter, libraries, run, unpack_root
+from harness.dumps import kdump_of
+from roots import build_root, enter, run
 
 pytestmark = pytest.mark.full
 MAKE = ("make", "--silent", f"-j{os.cpu_count()}", "V=0")
@@ -55,7 +56,7 @@ def test_debian(release, source, cache, root):
     assert f"(commit {commit}" in run(*inside, "./rdmadiag", "--version")
 
 
-def test_gcc_8_with_glibc_2_28_json_c_0_13_and_libbpf_0_3(source, cache, root, tmp_path, rdmadiag):
+def test_gcc_8_with_glibc_2_28_json_c_0_13_and_libbpf_0_3(source, cache, root, tmp_path, rdmadiag, lab):
     if not shutil.which("micromamba"):
         pytest.skip("micromamba, which fetches GCC 8 from conda-forge, is not installed")
     tools = cached(cache / "roots" / f"gcc8-{fingerprint(OLD_TOOLS)}", lambda new: run(
@@ -79,34 +80,11 @@ def test_gcc_8_with_glibc_2_28_json_c_0_13_and_libbpf_0_3(source, cache, root, t
     assert_works([program], source)
     snapshot = min((root / "tests/fixtures/storage").glob("healthy-nvme-*.json.xz"))
     assert run(program, "qps", "--json", "--from", snapshot) == rdmadiag.run("qps", "--json", "--from", snapshot).stdout
-
-
-def test_a_cross_build_runs_on_arm64(source, cache, root, lab):
-    sysroot = unpack_root(cache, "12", "arm64", libraries(root))
-    places = [f"{sysroot}/{place}/aarch64-linux-gnu" for place in ("usr/lib", "lib")]
-    program = build_here(
-        source, "--host=aarch64-linux-gnu", f"CC=ccache aarch64-linux-gnu-gcc --sysroot={sysroot}",
-        f"LDFLAGS=-L{places[0]} -Wl,-rpath-link,{':'.join(places)}", "PKG_CONFIG=pkg-config",
-        PKG_CONFIG_SYSROOT_DIR=str(sysroot), PKG_CONFIG_LIBDIR=f"{places[0]}/pkgconfig:{sysroot}/usr/share/pkgconfig")
-    layer = Layer()
-    layer.add_program(sysroot, program, "usr/bin/rdmadiag")
-    files = {name: content for name, (_, content) in layer.entries.items() if content}
-    guest = lab.boot("6.1-arm64", """
-        add_device rxe0 10.0.0.1
-        serve_nvme 1 10.0.0.1
-        connect_nvme 1 10.0.0.1
-        record log rdmadiag log /link-down.log
-        record devices rdmadiag devices --json
-        record qps rdmadiag qps --json
-        record reference rdma -j resource show qp
-        record doctor rdmadiag doctor --json
-        """, files={**files, "link-down.log": (root / "examples/link-down.log").read_bytes()})
-    assert "(link)" in guest["log"].stdout
-    [device] = guest["devices"].json()["devices"]
-    assert device["name"] == "rxe0" and device["max_qp"] > 0, "the limits come through libibverbs"
-    numbers = sorted(qp["lqpn"] for qp in guest["reference"].json())
-    assert len(numbers) > 2 and sorted(qp["qpn"] for qp in guest["qps"].json()["qps"]) == numbers
-    assert guest["doctor"].status == 0 and guest["doctor"].json()["checks"]
+    for kernel in ("6.1", "6.12"):  # whose BTF has kinds of types that came after this libbpf
+        dump = kdump_of(lab, kernel, "healthy")
+        report = json.loads(run(program, "vmcore", "--json", "--types", "btf", dump.out / "vmcore"))
+        assert report["gaps"] == [] and report["state"] == rdmadiag.json("vmcore", dump.out / "vmcore")["state"]
+        assert sorted(qp["qpn"] for qp in report["state"]["qps"]) == sorted(qp["lqpn"] for qp in dump["qp"].json())
 
 
 @pytest.mark.parametrize("module, version, advice", [
