@@ -2,6 +2,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,15 @@ class Program:
     def events(self, log, *words, **options):
         lines = self.run("log", "--events", "--json", *words, stdin=log, **options).stdout.splitlines()
         return [json.loads(line) for line in lines]
+
+    def events_of_each(self, logs):
+        """The events of many short logs, by log. One run spares hundreds of starts."""
+        with tempfile.TemporaryDirectory() as folder:
+            names = {f"{number}.txt": log for number, log in enumerate(logs)}
+            for name, log in names.items():
+                Path(folder, name).write_text(log + "\n")
+            events = self.events("", *names, cwd=folder)
+        return {log: [event for event in events if event["file"] == name] for name, log in names.items()}
 
     def incidents(self, log, *words, **options):
         return self.json("log", *words, stdin=log, **options)["incidents"]

@@ -44,6 +44,6 @@ bool sosreport_load(const char *path, bool takes_paste, struct state *state, str
         return snapshot_parse(path, report.lone_file.bytes, report.lone_file.length, state, error);
     sosreport_load_tree(report.tree, state);
     if (report.damage.kind != ERROR_NONE)
-        state_add_gap(state, GAP_FILE, path, &report.damage, "Copy the sosreport again.");
+        state_add_gap(state, GAP_FILE, path, &report.damage, "Copy the archive again.");
     return true;
 }

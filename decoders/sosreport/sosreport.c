@@ -98,7 +98,7 @@ static void note_missing_sections(struct state *state)
         if (state->sections[section].count || state_find_gap(state, section))
             continue;
         struct error absence;
-        error_set(&absence, ERROR_ABSENT, "the sosreport lacks the %s", section_types[section].noun);
+        error_set(&absence, ERROR_ABSENT, "the archive lacks the %s", section_types[section].noun);
         state_add_gap(state, section_types[section].key, NULL, &absence,
                       "Run 'rdmadiag doctor' or 'rdmadiag snapshot' on the host, as root.");
     }

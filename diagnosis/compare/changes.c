@@ -19,6 +19,21 @@ static void deliver(const struct event_sink *sink, struct event event, const cha
     sink->accept(sink->context, &event);
 }
 
+/* Two readings list things in the same order unless some came or went, so these two seldom search. */
+static bool has_device(const struct state *state, const char *name, size_t likely)
+{
+    return (likely < state->devices.count && text_equal(state->devices.items[likely]->name, name)) ||
+           state_find_device(state, name);
+}
+
+static const struct state_port *find_port(const struct state *state, const struct state_port *like, size_t likely)
+{
+    const struct state_port *port = likely < state->ports.count ? state->ports.items[likely] : NULL;
+    if (port && opt_is(port->port, like->port.value) && text_equal(port->device, like->device))
+        return port;
+    return state_find_port(state, like->device, like->port.value);
+}
+
 static void announce_missing(const struct state *from, const struct state *in, struct event event, const char *verb,
                              const struct event_sink *sink)
 {
@@ -27,7 +42,7 @@ static void announce_missing(const struct state *from, const struct state *in, s
         event.device = device->name;
         event.driver = device->driver;
         event.pci = device->pci;
-        if (!state_find_device(in, device->name))
+        if (!has_device(in, device->name, i))
             deliver(sink, event, "the device %s", verb);
     }
 }
@@ -75,7 +90,7 @@ void changes_of_devices(const struct state *before, const struct state *after, c
                      sink);
     for (size_t i = 0; i < after->ports.count; i++) {
         const struct state_port *port = after->ports.items[i];
-        const struct state_port *old = state_find_port(before, port->device, port->port.value);
+        const struct state_port *old = find_port(before, port, i);
         if (old)
             compare_port(old, port, sink);
     }

@@ -78,6 +78,7 @@ def test_an_archive_in_a_folder_gives_its_state_too(rdmadiag, root, sick, tmp_pa
     assert "mlx5_1" in rdmadiag.text("diagnose", tmp_path)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("symbol, result", [("ib_umem_dmabuf_get\t[ib_uverbs]", "pass"), ("ib_umem_dmabuf_get", "pass"),
                                             ("ib_umem_get\t[ib_uverbs]", "warn")])
 def test_it_notes_dmabuf_but_no_kernel_address(rdmadiag, root, tmp_path, symbol, result):

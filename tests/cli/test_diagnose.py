@@ -149,6 +149,7 @@ def fixture_logs(root):
     return sorted([*(root / "examples").glob("*.log"), *(root / "tests/fixtures").glob("**/*.log")])
 
 
+@pytest.mark.full
 def test_the_first_screen_holds_the_answer(rdmadiag, root):
     screens = {log.name: rdmadiag.run("diagnose", log, env={"COLUMNS": "80"}).stdout.splitlines()[:24]
                for log in fixture_logs(root)}
@@ -166,6 +167,7 @@ def printed_commands(report):
                     if "fix_command" in cause)
 
 
+@pytest.mark.full
 def test_every_printed_command_is_shell_and_ours_run(rdmadiag, root, host, dead_port, tmp_path):
     (tmp_path / "job.out").write_text(lost(adapter="mlx5_3", local="fe80::1", remote="fe80::2"))
     reports = [rdmadiag.json("diagnose", log) for log in fixture_logs(root)]

@@ -66,6 +66,7 @@ def many_devices(snapshot, count):
     return many
 
 
+@pytest.mark.resources
 @pytest.mark.parametrize("command", ["doctor", "diff"])
 @pytest.mark.full
 def test_cost_follows_the_number_of_devices(rdmadiag, host, tmp_path, command):

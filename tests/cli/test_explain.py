@@ -145,6 +145,7 @@ def test_timers(rdmadiag):
         assert rdmadiag.json("explain", "rnr-timer", code)["seconds"] == pytest.approx(microseconds / 1e6)
 
 
+@pytest.mark.full
 def test_every_topic_lists_its_codes_with_sources_and_answers_its_example(rdmadiag):
     rows = [line.split() for line in rdmadiag.run("explain").stdout.split("\n\n")[0].splitlines()[1:]]
     assert len(rows) == len(rdmadiag.json("explain")["topics"]) > 15

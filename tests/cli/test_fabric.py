@@ -132,6 +132,7 @@ def test_wrapped_output_is_read_or_called_incomplete(rdmadiag, width):
         assert report["incomplete"] or (flagged(report) and len(report["links"]) == 10)
 
 
+@pytest.mark.full
 def test_output_cut_anywhere_blames_no_cable(rdmadiag, tmp_path):
     text = iblinkinfo()
     (tmp_path / "whole").write_text(text)

@@ -110,6 +110,7 @@ def test_metrics_replace_no_other_file(rdmadiag, host, tmp_path):
     assert other.read_text().startswith("# HELP apt")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("fault, reason", [
     (lambda host: None, None),
     (lambda host: host.add_process("self", memlock=65536, NCCL_IB_HCA="mlx4"), None),

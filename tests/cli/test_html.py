@@ -49,6 +49,7 @@ def render(rdmadiag, tmp_path):
     return load
 
 
+@pytest.mark.full
 def test_markup_in_a_log_stays_text_and_cqe_bytes_are_coloured(render):
     lines = ["mlx5_0:dump_cqe:262:(pid 0): dump error cqe " + MARKUP, *ROWS, nvme_failed(5)]
     page = render("log", stdin=dmesg(*((900 + number / 100, line) for number, line in enumerate(lines))))

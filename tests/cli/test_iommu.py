@@ -191,6 +191,7 @@ def test_text_names_the_returned_count_and_groups_faults(rdmadiag, tmp_path):
     assert "the count which dma_map_sg() returned" in text
 
 
+@pytest.mark.full
 def test_every_truncation_of_a_real_trace_is_read(rdmadiag, root):
     trace = (root / "examples/iommu.trace").read_bytes()
     for size in range(1000, len(trace), 211):

@@ -99,9 +99,14 @@ syndrome (0x305684), err(-22)
 """
 
 
+@pytest.fixture(scope="module")
+def events_of(rdmadiag):
+    return rdmadiag.events_of_each([line for line, _ in LINES])
+
+
 @pytest.mark.parametrize("line, fields", LINES)
-def test_fields(rdmadiag, line, fields):
-    [event] = rdmadiag.events(line + "\n")
+def test_fields(events_of, line, fields):
+    [event] = events_of[line]
     assert {key: event.get(key) for key in fields} == fields
 
 

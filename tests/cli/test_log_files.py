@@ -194,6 +194,7 @@ def test_a_line_over_the_limit_is_read_in_pieces(rdmadiag):
     assert max(len(event["text"]) for event in events) < 5000
 
 
+@pytest.mark.resources
 @pytest.mark.parametrize("unit", [link_down("eth0"), link_down("eth0")[:-1], b"00000000 ", b"a", b"[", b"\033["])
 @pytest.mark.parametrize("packer", [bytes, PACKERS["tar"]])
 @pytest.mark.full

@@ -22,12 +22,14 @@ def crowded_log(tmp_path_factory):
     return path
 
 
+@pytest.mark.full
 def test_past_the_limit_incidents_are_counted_but_a_panic_and_a_new_host_are_kept(rdmadiag, crowded_log):
     text = rdmadiag.text("log", crowded_log)
     assert "12002 RDMA incidents" in text and "2000 more incidents were only counted" in text
     assert "the kernel panicked" in text and "latecomer" in text
 
 
+@pytest.mark.resources
 @pytest.mark.full
 def test_the_limit_fits_in_64_mib(rdmadiag, crowded_log):
     def cap():

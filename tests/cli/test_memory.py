@@ -25,12 +25,14 @@ def test_a_long_table_has_one_heading_and_lines_up(rdmadiag, root, tmp_path):
     assert {row.index("192.0.2.") for row in rows} == {heading.index("PEER")}
 
 
+@pytest.mark.resources
 @pytest.mark.full
 def test_100000_qps_are_listed_in_96_mib(rdmadiag, root, tmp_path):
     shown = rdmadiag.run("qps", "--from", snapshot_with_qps(root, tmp_path, 100000), **capped(96, 20)).stdout
     assert shown.count("192.0.2.") == 100000
 
 
+@pytest.mark.resources
 @pytest.mark.full
 def test_the_page_of_5000_hosts_is_made_in_96_mib(rdmadiag, tmp_path):
     log = "".join(syslog((number / 1000, nccl_failed(f"node{number}", "192.0.2.7")), host=f"node{number}")
@@ -39,6 +41,7 @@ def test_the_page_of_5000_hosts_is_made_in_96_mib(rdmadiag, tmp_path):
     assert (tmp_path / "page.html").read_text().count("<circle") >= 5000
 
 
+@pytest.mark.resources
 @pytest.mark.full
 def test_a_sound_dump_is_never_called_damaged_for_lack_of_memory(rdmadiag, tmp_path):
     (tmp_path / "vmcore").write_bytes(dump_of_log("900 Kernel panic - not syncing: on purpose"))

@@ -184,6 +184,7 @@ def test_what_healthy_hosts_print_is_no_incident(incidents, name):
     assert incidents(QUIET[name]) == []
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", CASES)
 def test_no_advice_names_another_programs_settings(incidents, name):
     lines = CASES[name][0]

@@ -189,6 +189,7 @@ def test_unchecked_profiles_say_so(rdmadiag):
     assert "SRP Taken from source and not run on hardware" in rdmadiag.text("replay", *RXE, "--ulp=srp")
 
 
+@pytest.mark.full
 def test_every_bundled_scenario_prints_back_and_answers_on_the_first_screen(rdmadiag):
     names = [scenario["name"] for scenario in rdmadiag.json("replay", "--list")["scenarios"]]
     assert "nfs-cable-pull" in names
@@ -241,6 +242,7 @@ def test_the_size_limit_is_one_mebibyte(rdmadiag, tmp_path):
     assert str(path) in rdmadiag.run("replay", path, status=2).stderr
 
 
+@pytest.mark.resources
 @pytest.mark.full
 def test_an_endless_file_is_refused_in_32_mib(rdmadiag):
     assert "/dev/zero is larger than the limit" in rdmadiag.run("replay", "/dev/zero", status=2, **capped(32, 2)).stderr

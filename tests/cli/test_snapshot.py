@@ -120,6 +120,7 @@ def test_one_damaged_record_loses_nothing_else(rdmadiag, saved, good, bad):
     assert all(read[key] == whole[key] for key in whole if key not in ("ports", "gaps"))
 
 
+@pytest.mark.full
 def test_cut_anywhere_is_never_taken_for_whole(rdmadiag, saved, tmp_path):
     content = saved.read_bytes()
     for size in [*range(1, len(content), len(content) // 40), len(content) - 2]:
@@ -130,6 +131,7 @@ def test_cut_anywhere_is_never_taken_for_whole(rdmadiag, saved, tmp_path):
     assert "cut short" in done.stderr and "mlx5_3" in done.stdout
 
 
+@pytest.mark.resources
 @pytest.mark.parametrize("cap", [{}, pytest.param(capped(32, 2), marks=pytest.mark.full)])
 def test_size_limit(rdmadiag, tmp_path, cap):
     with open(tmp_path / "huge.json", "wb") as huge:
@@ -139,6 +141,7 @@ def test_size_limit(rdmadiag, tmp_path, cap):
     assert "huge.json is larger than the limit of 1073741824 bytes" in done.stderr
 
 
+@pytest.mark.resources
 @pytest.mark.full
 def test_size_limit_holds_after_decompression(rdmadiag, tmp_path):
     (tmp_path / "bomb.json.gz").write_bytes(gzip.compress(b"{") + gzip.compress(b" " * (16 * MEBIBYTE)) * 256)
@@ -146,6 +149,7 @@ def test_size_limit_holds_after_decompression(rdmadiag, tmp_path):
     assert "bomb.json.gz" in done.stderr and "limit of 1073741824 bytes" in done.stderr
 
 
+@pytest.mark.resources
 @pytest.mark.full
 def test_record_limit(rdmadiag, tmp_path):
     (tmp_path / "many.json").write_text('{"format": "rdmadiag snapshot", "version": 1, "qps": [' + "{}," * 2000001)
@@ -153,6 +157,7 @@ def test_record_limit(rdmadiag, tmp_path):
     assert "limit of 2000000 records" in done.stderr
 
 
+@pytest.mark.resources
 @pytest.mark.full
 def test_a_host_with_100000_qps_is_judged_in_128_mib(rdmadiag, saved):
     snapshot = json.loads(saved.read_text())

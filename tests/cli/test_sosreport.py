@@ -45,7 +45,7 @@ def test_doctor_judges_what_is_there_and_admits_the_rest(rdmadiag, report):
     assert checks.worst("pfc")["detail"] == "PFC is on for priority 3 on eth2"
     for name in "port_counters netdev_counters pcie_errors qp_errors pkeys memlock device_health".split():
         assert checks.worst(name)["result"] == "unknown", name
-    assert "the sosreport lacks the QPs" in rdmadiag.text("qps", "--from", report, status=None)
+    assert "the archive lacks the QPs" in rdmadiag.text("qps", "--from", report, status=None)
 
 
 @pytest.mark.parametrize("kept", ["ibstat", "ibv_devinfo_-v"])

@@ -50,6 +50,7 @@ def silent(report):
     return sorted(gap["subject"] for gap in report["gaps"] if "adapter does not answer" in gap["cause"])
 
 
+@pytest.mark.full
 def test_stalled_adapters_are_named_together_and_asked_once(rdmadiag, stalling, journal):
     report = in_time(rdmadiag, "ports", env=stalling("*/mlx5_[013]/ports/1/@(state|rate|lid)"))
     assert silent(report) == ["mlx5_0", "mlx5_1", "mlx5_3"] and len(report["gaps"]) == 3
@@ -65,23 +66,27 @@ def test_doctor_fails_the_host_and_a_snapshot_keeps_why(rdmadiag, stalling, tmp_
         ("device_health", "mlx5_2")]
 
 
+@pytest.mark.full
 def test_a_blocked_process_file_condemns_no_adapter(rdmadiag, stalling):
     report = in_time(rdmadiag, "snapshot", "--pid", 4242, "--interval", 0, env=stalling("*/proc/4242/environ"))
     assert [gap["subject"] for gap in report["gaps"] if gap["kind"] == "timeout"] == ["/proc/4242/"]
     assert silent(report) == [] and {port["state"] for port in report["ports"]} == {"ACTIVE"}
 
 
+@pytest.mark.full
 def test_a_slow_adapter_is_cut_short_but_not_condemned(rdmadiag, stalling):
     report = in_time(rdmadiag, "ports", env=stalling("*/mlx5_0/ports/1/!(link_layer|gid*)", seconds=0.45))
     assert [gap["subject"] for gap in report["gaps"] if "too slowly" in gap["cause"]] == ["mlx5_0"]
     assert silent(report) == [] and report["ports"][0]["state"] == "ACTIVE"
 
 
+@pytest.mark.full
 def test_a_host_on_which_everything_blocks_still_gets_an_answer(rdmadiag, stalling):
     report = in_time(rdmadiag, "devices", env=stalling("*/root/*"))
     assert report["devices"] == [] and "time ran out" in report["gaps"][-1]["cause"]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_wait(rdmadiag, stalling, journal, number):
     env = {**os.environ, **stalling("*/ports/1/state"), "RDMADIAG_TIMEOUT": "300"}
@@ -92,6 +97,7 @@ def test_a_signal_ends_the_wait(rdmadiag, stalling, journal, number):
         assert "interrupted" in ports.communicate(timeout=10)[1] and ports.returncode == 2
 
 
+@pytest.mark.full
 def test_watch_says_it_once_and_asks_no_more(rdmadiag, stalling, journal):
     done = rdmadiag.run("watch", "--json", "--interval", 0.1, "--duration", 1, env=stalling("*/mlx5_1/ports/1/state"))
     events = [json.loads(line) for line in done.stdout.splitlines()]

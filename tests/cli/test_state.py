@@ -193,6 +193,7 @@ def test_a_port_that_refuses_is_asked_no_further(rdmadiag, host):
     assert len(rdmadiag.json("counters", "--interval", 0.01, env=host.env)["gaps"]) == 2
 
 
+@pytest.mark.full
 def test_rates_over_an_interval(rdmadiag, host):
     stop = threading.Event()
 
@@ -265,6 +266,7 @@ def test_watch_follows_ports_counters_and_devices_until_interrupted(rdmadiag, ho
         assert watch.communicate()[0] == "" and watch.returncode == 0
 
 
+@pytest.mark.full
 def test_watch_names_the_cause_of_what_it_saw(rdmadiag, host):
     command = [rdmadiag.path, "watch", "--interval", "0.05", "--duration", "60"]
     with subprocess.Popen(command, env=host.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watch:

@@ -60,6 +60,7 @@ def test_healthy_output_is_quiet_in_any_combination(rdmadiag):
         assert report["checks"] or report["fabric"], names
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("fault", FAULTY)
 def test_a_fault_is_found_in_every_form(rdmadiag, fault):
     text, cause, words = FAULTY[fault]

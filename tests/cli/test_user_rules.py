@@ -369,9 +369,14 @@ def case_id(value):
     return value[-40:] if isinstance(value, str) else ""
 
 
+@pytest.fixture(scope="module")
+def events_of(rdmadiag):
+    return rdmadiag.events_of_each([log for log, _ in KNOWN_PROGRAMS + OTHER_PROGRAMS] + NO_REPORTS)
+
+
 @pytest.mark.parametrize("log, wanted", KNOWN_PROGRAMS + OTHER_PROGRAMS, ids=case_id)
-def test_line_gives_one_event_with_its_fields(rdmadiag, log, wanted):
-    events = rdmadiag.events(log + "\n")
+def test_line_gives_one_event_with_its_fields(events_of, log, wanted):
+    events = events_of[log]
     found = [event for event in events if wanted.items() <= event.items()]
     assert found, events
     if wanted.get("kind") == "completion":
@@ -379,8 +384,8 @@ def test_line_gives_one_event_with_its_fields(rdmadiag, log, wanted):
 
 
 @pytest.mark.parametrize("line", NO_REPORTS, ids=case_id)
-def test_mention_is_no_event(rdmadiag, line):
-    assert rdmadiag.events(line + "\n") == []
+def test_mention_is_no_event(events_of, line):
+    assert events_of[line] == []
 
 
 @pytest.mark.parametrize("name", HEALTHY_RUNS)
