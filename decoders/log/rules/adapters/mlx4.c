@@ -224,6 +224,7 @@ static const struct log_rule rules[] = {
      .template = LINK "Up",
      .kind = EVENT_LINK,
      .fields = "state=up",
+     .source = "Linux 6.12 drivers/net/ethernet/mellanox/mlx4/en_netdev.c, drivers/infiniband/hw/mlx4/",
      .sample = "mlx4_en: eth2: Link Up",
      .near_miss = "mlx4_en: eth2: Link Down"},
     {.id = "mlx4.receive-error",

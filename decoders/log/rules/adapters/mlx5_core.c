@@ -221,6 +221,7 @@ static const struct log_rule rules[] = {
      .symptom = SYMPTOM_ADAPTER_RESET,
      .meaning = "the driver is taking the failed adapter down to reset it",
      .completes = "mlx5.error-state",
+     .source = "Linux 6.12 drivers/net/ethernet/mellanox/mlx5/core/health.c",
      .sample = "mlx5_core 0000:5e:00.0: mlx5_error_sw_reset:243:(pid 7): start",
      .near_miss = "mlx5_core 0000:5e:00.0: mlx5_error_sw_reset:245:(pid 7): end"},
     {.id = "mlx5.reset-issued",
