@@ -6,7 +6,7 @@
 #include "decoders/log/prefix/prefix.h"
 #include "tests/unit/unit.h"
 
-enum { LINES_BEFORE_FOLDING = 33, VARIANTS = 12 };
+enum { LINES_BEFORE_FOLDING = 100, VARIANTS = 12 };
 
 static struct log_matcher folding;
 static struct log_matcher fresh;
@@ -60,18 +60,20 @@ static void fold(const char *text)
     folds_deinit(&folding.folds);
     line_load(&line, text, strlen(text));
     for (int i = 1; i < LINES_BEFORE_FOLDING; i++)
-        folds_find(&folding.folds, &line.subject);
+        matcher_set_line(&folding, &line);
     free(describe_matches(&folding, text));
 }
 
 static void expect_same_matches(const char *text)
 {
+    if (lines_compared % 8 == 0)
+        folds_deinit(&fresh.folds);
     AUTO_FREE char *expected = describe_matches(&fresh, text);
     AUTO_FREE char *actual = describe_matches(&folding, text);
     assert_null(fresh.fold);
     assert_string_equal(actual, expected);
     lines_compared++;
-    lines_folded += folding.spared_scan;
+    lines_folded += folding.fold && fold_recall_candidates(folding.fold, &line.subject, &folding.candidates);
 }
 
 /* The fold is made from the sample, and then from a line that may no longer match. */
@@ -79,7 +81,6 @@ static void check_sample(const char *sample, unsigned seed)
 {
     AUTO_FREE char *variant = xstrdup(sample);
     for (int round = 0; round < 2; round++) {
-        folds_deinit(&fresh.folds);
         fold(variant);
         expect_same_matches(sample);
         for (int i = 0; i < VARIANTS; i++) {
@@ -111,7 +112,6 @@ TEST(a_number_that_a_rule_names_is_seen_in_a_storm_of_others)
          "nvme nvme0: new ctrl: NQN \"nqn.a\", addr 192.0.2.100:4420"},
     };
     for (size_t i = 0; i < 2 * ARRAY_SIZE(pairs); i++) {
-        folds_deinit(&fresh.folds);
         fold(pairs[i / 2][i % 2]);
         expect_same_matches(pairs[i / 2][1 - i % 2]);
         assert_non_null(folding.fold);

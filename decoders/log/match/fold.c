@@ -4,9 +4,12 @@
 
 enum {
     SLOT_COUNT = 1 << 14,
-    MOST_BYTES = 8 << 20, /* then all are forgotten */
+    MOST_BYTES = 8 << 20,
+    MOST_REFUSALS = 1 << 21, /* of a new fold for lack of room; then all are forgotten */
     LONGEST_FOLDED = 512,
-    REPEATS_WORTH_FOLDING = 32, /* making a fold costs as much as some dozens of lines do without one */
+    /* Remembering costs about as much as so many lines do without it. */
+    REPEATS_WORTH_FOLDING = 16,
+    SCANS_WORTH_SPARING = 64,
     MOST_SEARCHES = 48,
     MOST_TESTS = 32,
 };
@@ -49,6 +52,7 @@ struct fold {
 
     const uint32_t *candidates; /* NULL until they are remembered */
     size_t candidate_count;
+    unsigned scans;
     struct kept_tests anchor_tests;
 
     /* The searches hold for lines whose prefixes end in these places. */
@@ -72,7 +76,7 @@ struct fold *folds_find(struct folds *folds, const struct subject *subject)
 {
     if (subject->length > LONGEST_FOLDED || subject->has_seams)
         return NULL;
-    if (folds->size > MOST_BYTES)
+    if (folds->refusals == MOST_REFUSALS)
         folds_deinit(folds);
     if (!folds->slots)
         folds->slots = xcalloc(SLOT_COUNT, sizeof(*folds->slots));
@@ -85,6 +89,8 @@ struct fold *folds_find(struct folds *folds, const struct subject *subject)
     }
     if (slot->repeats < REPEATS_WORTH_FOLDING) {
         slot->repeats++;
+    } else if (!slot->fold && folds->size > MOST_BYTES) {
+        folds->refusals++;
     } else if (!slot->fold) {
         folds->size += sizeof(*slot->fold) + 4 * subject->length;
         slot->fold = arena_alloc(&folds->arena, sizeof(*slot->fold));
@@ -122,7 +128,7 @@ bool fold_recall_candidates(const struct fold *fold, const struct subject *subje
 
 void fold_remember_candidates(struct fold *fold, const struct subject *subject, const struct candidates *candidates)
 {
-    if (fold->candidates)
+    if (fold->candidates || ++fold->scans < SCANS_WORTH_SPARING)
         return;
     fold->candidates =
         arena_memdup(&fold->folds->arena, candidates->rules, candidates->count * sizeof(*candidates->rules));
@@ -133,23 +139,6 @@ void fold_remember_candidates(struct fold *fold, const struct subject *subject, 
     struct shape_tests tests = {0};
     shape_tests_add_all(&tests, &fold->shape, subject, anchors);
     fold->anchor_tests = keep_tests(tests, fold->folds);
-}
-
-/* Whether a dotted number is an address depends on its value, so those digits must stay as they are. */
-static void pin_dotted_numbers(struct shape_tests *tests, struct fold *fold, const struct subject *subject)
-{
-    for (const char *at = subject->folded + subject->first; *at; at++) {
-        size_t length = strspn(at, "0123456789.");
-        size_t dots = 0;
-        for (size_t i = 0; i < length; i++)
-            dots += at[i] == '.';
-        if (dots >= 3) {
-            const char *digits = memcpy(arena_alloc(&fold->folds->arena, length + sizeof(uint64_t)), at, length);
-            *ARRAY_PUSH(tests) =
-                (struct shape_test){digits, (uint16_t)length, (uint16_t)(at - subject->folded), .held = true};
-        }
-        at += length - (length != 0);
-    }
 }
 
 /* Templates see no other difference between the lines of a shape than these tests do. */
@@ -170,11 +159,11 @@ static struct kept_tests make_tests(struct fold *fold, const struct template *te
             shape_tests_add(&tests, &fold->shape, subject,
                             (struct shape_test){names->spellings[i].text, (uint16_t)names->spellings[i].length});
     }
+    if (reads_addresses)
+        shape_tests_add_octets(&tests, subject);
     for (size_t i = tests.count; i-- > 0;)
         if (tests.items[i].place + 1U < subject->first)
             tests.items[i] = tests.items[--tests.count];
-    if (reads_addresses)
-        pin_dotted_numbers(&tests, fold, subject);
     return keep_tests(tests, fold->folds);
 }
 

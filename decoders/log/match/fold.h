@@ -11,6 +11,7 @@
 struct folds {
     struct fold_slot *slots;
     size_t size; /* roughly that of the arena, which keeps the folds that lost their slot */
+    size_t refusals;
     struct arena arena;
     struct shape_literals anchors;
 };
@@ -22,6 +23,7 @@ struct fold *folds_find(struct folds *folds, const struct subject *subject);
 
 /* Lists the candidates that were remembered. False if the line must be scanned. */
 bool fold_recall_candidates(const struct fold *fold, const struct subject *subject, struct candidates *candidates);
+/* Does so once the shape has been scanned often. */
 void fold_remember_candidates(struct fold *fold, const struct subject *subject, const struct candidates *candidates);
 
 /* Gives the result of template_search(). */

@@ -32,11 +32,12 @@ void matcher_set_scanned_line(struct log_matcher *matcher, struct line *line, co
     matcher->line = line;
     candidates_clear(&matcher->candidates);
     struct fold *fold = matcher->fold = matcher->exhaustive ? NULL : folds_find(&matcher->folds, &line->subject);
-    matcher->spared_scan = fold && fold_recall_candidates(fold, &line->subject, &matcher->candidates);
-    if (!matcher->spared_scan)
+    bool may_spare_scan = fold && !hits;
+    if (!may_spare_scan || !fold_recall_candidates(fold, &line->subject, &matcher->candidates)) {
         scan_line(matcher->table->scanner, line, hits, (struct anchor_visitor){add_users, &matcher->candidates});
-    if (fold && !matcher->spared_scan)
-        fold_remember_candidates(fold, &line->subject, &matcher->candidates);
+        if (may_spare_scan)
+            fold_remember_candidates(fold, &line->subject, &matcher->candidates);
+    }
     matcher->candidates.anchored = matcher->candidates.count != 0;
     if (matcher->exhaustive)
         candidates_add_all(&matcher->candidates);

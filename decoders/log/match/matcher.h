@@ -23,7 +23,6 @@ struct log_matcher {
     struct candidates candidates;
     struct folds folds;
     struct fold *fold; /* the line's, or NULL */
-    bool spared_scan;  /* the fold gave its candidates */
     ARRAY_OF(struct span) spans;
     ARRAY_OF(struct template_value) values;
 };
@@ -56,7 +55,7 @@ static inline bool matcher_found_anchor(const struct log_matcher *matcher)
 
 static inline bool matcher_folded_repeat(const struct log_matcher *matcher)
 {
-    return matcher->spared_scan && matcher->candidates.anchored;
+    return matcher->fold && matcher->candidates.anchored;
 }
 
 /* Whether the line may be a notice or JSON. */

@@ -294,7 +294,8 @@ static const char *read_bare_date(struct prefix_reader *reader, const char *text
     prefix->from_kernel |= from_dmesg;
     bool usual = skip_digits(text) != text + 4 || (text[10] == 'T' && !from_dmesg && end[-1] != 'Z');
     const char *header_end = read_syslog_header(reader, end, usual ? HEADER_USUAL : HEADER_RARE);
-    if (prefix->last_header && header_end > end)
+    /* A stamp with a fraction does not come twice. */
+    if (prefix->last_header && header_end > end && stamp.seconds == (int)stamp.seconds)
         remember_header(prefix, &stamp, header_end);
     return header_end;
 }

@@ -109,8 +109,17 @@ static ptrdiff_t fit_around(const struct shape *shape, size_t place, const char 
 static bool is_held(const struct shape_test *test, const struct subject *subject)
 {
     const char *text = test->exact_case ? subject->text : subject->folded;
+    int64_t number;
+    if (!test->literal)
+        return read_decimal(text + test->place, &number) && number <= UINT8_MAX;
     size_t length = test->length - (test->literal[test->length - 1] == ' ');
     return literal_match(text + test->place, test->literal, length) != NULL;
+}
+
+static void add_test(struct shape_tests *tests, const struct subject *example, struct shape_test test)
+{
+    test.held = is_held(&test, example);
+    *ARRAY_PUSH(tests) = test;
 }
 
 /* A literal meets a number with its first digit, unless it begins among the number's letters. -1 if it cannot. */
@@ -132,10 +141,27 @@ void shape_tests_add(struct shape_tests *tests, const struct shape *shape, const
     size_t end = is_letters ? shape->open_count : shape->digit_count;
     for (size_t i = is_letters ? shape->digit_count : 0; i < end; i++) {
         ptrdiff_t start = fit_around(shape, shape->open[i], test.literal, test.length, (size_t)pivot);
-        if (start >= 0) {
-            test.place = (uint16_t)start;
-            test.held = is_held(&test, example);
-            *ARRAY_PUSH(tests) = test;
+        test.place = (uint16_t)start;
+        if (start >= 0)
+            add_test(tests, example, test);
+    }
+}
+
+void shape_tests_add_octets(struct shape_tests *tests, const struct subject *example)
+{
+    static const char zero[sizeof(uint64_t)] = "0";
+    const char *text = example->folded;
+    for (const char *start = text, *end; *(start += strcspn(start, "0123456789")); start = end) {
+        end = start + strspn(start, "0123456789.");
+        size_t dots = 0;
+        for (const char *at = start; at < end; at++)
+            dots += *at == '.';
+        for (const char *at = start; dots >= 3 && at < end; at++) {
+            if (skip_digits(at) - at >= 3)
+                add_test(tests, example, (struct shape_test){NULL, 0, (uint16_t)(at - text)});
+            /* Within an IPv6 address, a leading zero is refused. */
+            if (start > text && start[-1] == ':' && !is_digit(at[-1]) && skip_digits(at) - at >= 2)
+                add_test(tests, example, (struct shape_test){zero, 1, (uint16_t)(at - text)});
         }
     }
 }

@@ -26,7 +26,7 @@ bool shape_is_open_within(const struct shape *shape, size_t start, size_t end);
 
 /* A literal that some lines of a shape hold at this place, and others do not. */
 struct shape_test {
-    const char *literal;
+    const char *literal; /* NULL stands for a number that may be a byte of an IPv4 address */
     uint16_t length;
     uint16_t place;
     bool exact_case;
@@ -42,6 +42,8 @@ struct shape_tests {
 /* Adds a copy of `test` for each place where the shape's numbers decide whether a line holds its padded literal. */
 void shape_tests_add(struct shape_tests *tests, const struct shape *shape, const struct subject *example,
                      struct shape_test test);
+/* Adds the tests that decide whether a dotted number is an address. */
+void shape_tests_add_octets(struct shape_tests *tests, const struct subject *example);
 /* Whether this line of the same shape gives the same answers as the example. */
 bool shape_tests_agree(const struct shape_test *tests, size_t count, const struct subject *subject);
 
