@@ -241,8 +241,9 @@ static bool has_same_layout(struct fold *fold, const struct subject *subject)
         fold->first = subject->first;
         memcpy(fold->starts, subject->starts, sizeof(fold->starts));
     }
-    return fold->layout_agrees =
-               fold->first == subject->first && memcmp(fold->starts, subject->starts, sizeof(fold->starts)) == 0;
+    fold->layout_agrees =
+        fold->first == subject->first && memcmp(fold->starts, subject->starts, sizeof(fold->starts)) == 0;
+    return fold->layout_agrees;
 }
 
 bool fold_search(struct fold *fold, const struct template *template, const struct subject *subject, size_t from,
@@ -257,7 +258,8 @@ bool fold_search(struct fold *fold, const struct template *template, const struc
         return kept->found;
     }
     bool found = template_search(template, subject, from, budget, match);
-    if (!kept && fold->search_count<MOST_SEARCHES && * budget> 0)
+    bool ran_to_its_end = *budget > 0;
+    if (!kept && ran_to_its_end && fold->search_count < MOST_SEARCHES)
         keep_search(fold, template, subject, from, found ? match : NULL);
     return found;
 }

@@ -241,36 +241,18 @@ static const char *read_bracket(struct prefix_reader *reader, const char *text)
     return end;
 }
 
-static void remember_header(const struct log_prefix *prefix, const struct timestamp *stamp, const char *end)
-{
-    struct last_header *last = prefix->last_header;
-    size_t length = (size_t)(end - prefix->bare_stamp);
-    const char *host = skip_blanks(prefix->bare_stamp_end);
-    size_t host_length = (size_t)(skip_word(host) - host);
-    if (length >= sizeof(last->text) || host_length >= sizeof(last->host) ||
-        skip_prefix(end - 8, " kernel: ") != end + 1)
-        return;
-    memcpy(last->text, prefix->bare_stamp, length + 1);
-    last->length = length;
-    last->stamp = *stamp;
-    last->stamp_length = (size_t)(prefix->bare_stamp_end - prefix->bare_stamp);
-    *(char *)mempcpy(last->host, host, host_length) = '\0';
-    last->host_hash = map_hash(host, host_length);
-}
-
 static const char *recall_header(struct prefix_reader *reader, const char *text)
 {
     struct log_prefix *prefix = reader->prefix;
     const struct last_header *last = prefix->last_header;
-    if (!last || !last->length || *text != *last->text || strncmp(text, last->text, last->length + 1) != 0)
+    if (!last || !last_header_is_at(last, text))
         return NULL;
     set_stamp(prefix, &last->stamp);
     prefix->bare_stamp = text;
     prefix->bare_stamp_end = text + last->stamp_length;
     prefix->from_kernel = true;
-    prefix_set_hashed_host(prefix,
-                           memcpy(scratch_take(reader->scratch, sizeof(last->host)), last->host, sizeof(last->host)),
-                           last->host_hash);
+    char *host = memcpy(scratch_take(reader->scratch, sizeof(last->host)), last->host, sizeof(last->host));
+    prefix_set_hashed_host(prefix, host, last->host_hash);
     return text + last->length;
 }
 
@@ -294,9 +276,8 @@ static const char *read_bare_date(struct prefix_reader *reader, const char *text
     prefix->from_kernel |= from_dmesg;
     bool usual = skip_digits(text) != text + 4 || (text[10] == 'T' && !from_dmesg && end[-1] != 'Z');
     const char *header_end = read_syslog_header(reader, end, usual ? HEADER_USUAL : HEADER_RARE);
-    /* A stamp with a fraction does not come twice. */
-    if (prefix->last_header && header_end > end && stamp.seconds == (int)stamp.seconds)
-        remember_header(prefix, &stamp, header_end);
+    if (prefix->last_header)
+        last_header_keep(prefix->last_header, text, end, header_end, &stamp);
     return header_end;
 }
 

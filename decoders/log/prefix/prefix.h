@@ -3,18 +3,8 @@
 
 #include "base/map.h"
 #include "decoders/log/ascii.h"
-#include "decoders/log/prefix/timestamp.h"
+#include "decoders/log/prefix/last_header.h"
 #include "decoders/log/template/template.h"
-
-/* A date, a host and "kernel:", as last read. In a burst, most lines begin like the one before. Zeroed, it is none. */
-struct last_header {
-    char text[96];
-    size_t length;
-    struct timestamp stamp;
-    size_t stamp_length;
-    char host[64];
-    uint64_t host_hash;
-};
 
 struct log_prefix {
     struct event origin;

@@ -30,9 +30,7 @@ static const char ordinary_text[] =
     "command file directory no such returned code time type=audit: pid= name= created slice completed 0x00000000 "
     "0x000000000000a000 0000:00:00.0 ffffffff enabled disabled version event exit reset local remote host node queue "
     "send read write "
-    "data size using mount cron job task pci 0000:00:01.0: [8086:7113] type 00 class 0x060000 bar 0 [mem 0x window "
-    "registered allocated initialized assigned supported using added setting protocol family pci bridge to resource "
-    "mlx5_core 0000:";
+    "data size using mount cron job task pci 0000:00:01.0: [8086:7113] type 00 class 0x060000 bar 0 [mem 0x window";
 
 struct anchor {
     char text[ANCHOR_LONGEST + sizeof(uint64_t) - 1];
