@@ -51,7 +51,7 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity,
 __attribute__((returns_nonnull)) static inline void *array_extend(void *items, size_t count, size_t *capacity,
                                                                   size_t item_size)
 {
-    if (count == *capacity)
+    if (!items || count == *capacity)
         items = array_grow(items, capacity, item_size);
     memset((char *)items + count * item_size, 0, item_size);
     return items;
