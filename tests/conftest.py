@@ -3,11 +3,13 @@ import json
 import os
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+SAMPLE_STEP = 4
 
 
 def with_distinct_keys(pairs):
@@ -78,13 +80,20 @@ def cache():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="also run the tests marked full")
+    parser.addoption("--full", action="store_true", help="also run the tests marked full, and all cases of those marked sampled")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+    if config.getoption("--full"):
+        return
+    cases_seen = Counter()
+    kept, left_out = [], []
+    for item in items:
+        is_extra_case = item.get_closest_marker("sampled") and cases_seen[item.function] % SAMPLE_STEP
+        cases_seen[item.function] += 1
+        (left_out if is_extra_case or item.get_closest_marker("full") else kept).append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -10,6 +10,7 @@ LOGS = sorted(FIXTURES.glob("*.log"))
 
 
 @pytest.mark.parametrize("log", LOGS, ids=lambda log: log.stem)
+@pytest.mark.sampled
 def test_the_injected_cause_leads_and_every_line_is_known(rdmadiag, log):
     report = rdmadiag.json("log", stdin=log.read_bytes())
     assert_diagnosed(report["incidents"], log.name.split(".")[0])

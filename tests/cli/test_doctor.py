@@ -50,6 +50,7 @@ def test_healthy_host_passes(rdmadiag, host):
     (pci(GPU_PORT), {"config": config_space(0x1d)}, "acs:warn", "mlx5_0", GPU_PORT),
     (pci(NIC), {"iommu_group/type": "DMA-FQ"}, "iommu:warn", "mlx5_0", "DMA-FQ"),
 ])
+@pytest.mark.sampled
 def test_planted_fault(rdmadiag, host, directory, files, troubles, subject, evidence):
     host.write(directory, files)
     checks = host.doctor(rdmadiag)
@@ -179,6 +180,7 @@ def test_no_such_process(rdmadiag, host):
     ("NCCL_IB_TIMEOUT=10", "warn", "4.19 ms"),
     ("NCCL_IB_RETRY_CNT=12", "warn", "0 to 7"),
 ])
+@pytest.mark.sampled
 def test_job_settings(rdmadiag, host, settings, result, evidence):
     host.add_process(77, **dict(setting.split("=", 1) for setting in settings.split()))
     found = host.doctor(rdmadiag, "--pid", 77).worst("job_settings")
@@ -299,6 +301,7 @@ class TestWhatOnlyNetlinkShows:
         # 200 Gb/s for 2 s is 4e11 bits, of which 1e-5 is 4e6.
         ("rx_corrected_bits_phy", 39 * 10**5, "pass", None), ("rx_corrected_bits_phy", 41 * 10**5, "warn", "link"),
         ("unheard_of", 9, "pass", None)])
+    @pytest.mark.sampled
     def test_ethtool_counters(self, judge, name, rise, result, cause):
         found = judge(counters=[{"device": "mlx5_3", "port": 1, "group": "netdev", "counted_at": "eth3", "name": name,
                                  "interval": 2.0, "value": 10**9, "rise": rise}]).worst("netdev_counters")

@@ -193,6 +193,7 @@ CM_TOS = "/sys/kernel/config/rdma_cm/mlx5_3/ports/1/default_roce_tos"
     ({"NCCL_IB_SL": 3}, {}, None, "pass", "priority 3"),
     ({"NCCL_IB_TC": 106}, {}, None, "warn", "no DSCP map"),
 ])
+@pytest.mark.sampled
 def test_priority_that_the_job_really_uses(rdmadiag, host, environment, files, dscp, result, evidence):
     host.add_process("self", **environment)
     host.write("/", {name.lstrip("/"): text for name, text in files.items()})

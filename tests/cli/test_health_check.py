@@ -40,6 +40,7 @@ def test_equal_host_passes(rdmadiag, host, good):
     (pci(NIC_PORT), {"max_link_width": 8, f"{NIC}/current_link_width": 8}, "mlx5_0", "pcie", "16 GT/s x8"),
     (pci(UPSTREAM), {"current_link_speed": "8.0 GT/s PCIe"}, "mlx5_0", "pcie", "8 GT/s x16"),
 ])
+@pytest.mark.sampled
 def test_less_than_the_good_host(rdmadiag, host, good, directory, files, subject, cause, evidence):
     host.write(directory, files)
     checks = host.doctor(rdmadiag, "--expect", good)

@@ -116,6 +116,7 @@ def test_real_clocks_differ_enough_to_mislead(judge, root):
     ("lost_events", mapped(90.0) + "CPU:1 [9 EVENTS DROPPED]\n" + mapped(95.0, 0x5000, cpu=1)),
     ("lost_events", mapped(90.0) + unmapped(95.0)[:70] + "\n"),
 ])
+@pytest.mark.sampled
 def test_history_decides(judge, expected, middle):
     assert outcome(judge(START + middle + END)) == [expected]
 

@@ -58,6 +58,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.sampled
 def test_every_shape_is_one_event_with_the_same_fields(rdmadiag, shape):
     [event] = completions(rdmadiag, SHAPES[shape])
     assert holds(event, line=1, **FIELDS)

@@ -77,6 +77,7 @@ def only(rdmadiag, log, kind):
 
 @pytest.mark.parametrize("joined", [False, True], ids=["lines", "one line"])
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.sampled
 def test_every_layout_is_one_crash(rdmadiag, layout, joined):
     [oops] = only(rdmadiag, " ".join(LAYOUTS[layout].split()) if joined else LAYOUTS[layout], "oops")
     assert (oops["function"], oops["module"], oops["symptom"]) == ("ib_free_cq", "ib_core", "kernel_crash")

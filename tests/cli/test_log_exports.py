@@ -119,6 +119,7 @@ EXPORTS = {
 
 @pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
 @pytest.mark.parametrize("export", EXPORTS)
+@pytest.mark.sampled
 def test_exports(rdmadiag, twin, export, step):
     assert read(rdmadiag, EXPORTS[export](ENTRIES[::step])) == twin
 
@@ -162,6 +163,7 @@ def test_an_escape_in_json_hides_no_message(rdmadiag):
 
 @pytest.mark.parametrize("shape", ["`{}`", "- {}", "* `{}`", "• {}", "1. {}", '"{}",', "**{}**", "| {} |", "> - {}",
                                    "<code>{}</code>", "```{}```", "{{{{{}}}}}"])
+@pytest.mark.sampled
 def test_quoted_lines(rdmadiag, twin, shape):
     assert read(rdmadiag, lines(map(shape.format, CLEAN.splitlines()))) == twin
     bare = lines(shape.format(message) for _, message in ENTRIES[1:])

@@ -93,6 +93,7 @@ def check(events, common={}, wanted=EVENTS):
 
 
 @pytest.mark.parametrize("prefix", PREFIXES)
+@pytest.mark.sampled
 def test_prefixes(rdmadiag, prefix):
     check(rdmadiag.events(log(prefix)), PREFIXES[prefix])
 
@@ -126,12 +127,14 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize("prefix", ["[ 4878.273016] ", "Feb  6 09:20:13 node01 kernel: "])
+@pytest.mark.sampled
 def test_damage(rdmadiag, damage, prefix):
     check(rdmadiag.events(DAMAGE[damage](log(prefix))), PREFIXES[prefix])
 
 
 @pytest.mark.parametrize("width", [66, 72, 76, 80, 100])
 @pytest.mark.parametrize("prefix", ["", "[ 4878.273016] ", "Feb  6 09:20:13 node01 kernel: "])
+@pytest.mark.sampled
 def test_wrapped_lines(rdmadiag, width, prefix):
     lines = log(prefix).splitlines()
     at_words = "".join(textwrap.fill(line, width, break_on_hyphens=False) + "\n" for line in lines)

@@ -171,6 +171,7 @@ def advice(incident):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.sampled
 def test_the_cause_and_its_fix_are_named(incidents, name):
     lines, cause_class, word, settled = CASES[name]
     [incident] = incidents(lines)

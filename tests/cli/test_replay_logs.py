@@ -36,6 +36,7 @@ def differences(report):
 
 @pytest.mark.parametrize("provider", ["mlx5", "mlx4", "cxgb4", "rxe"])
 @pytest.mark.parametrize("ulp", ["nccl", "ucx", "nvme", "nfs", "iser", "srp"])
+@pytest.mark.sampled
 def test_log_blames_the_link_for_a_simulated_port_loss(rdmadiag, provider, ulp):
     log = simulated_log(rdmadiag, "--provider", provider, "--ulp", ulp, "--fault", "port-down", "--outage", 1000)
     report = rdmadiag.json("log", stdin=log)

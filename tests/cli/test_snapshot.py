@@ -24,6 +24,7 @@ def saved(rdmadiag, host, tmp_path):
 
 
 @pytest.mark.parametrize("command", STATE_COMMANDS)
+@pytest.mark.sampled
 def test_state_commands_answer_the_same_from_a_snapshot(rdmadiag, host, saved, command):
     assert rdmadiag.json(command, "--from", saved, status=None) == rdmadiag.json(command, env=host.env, status=None)
 

@@ -108,6 +108,7 @@ def test_a_qp_is_joined_only_to_its_own_devices_cm_id(rdmadiag, busy):
     ("--owner nvme-rdma", [0]), ("--owner 78", [2]), ("--owner a_very_long_program_name", [1]),
     ("--peer 2001:db8::2", [0]), ("--peer 2001:db8::", []), ("--qpn 423 --state rts", [0]),
 ])
+@pytest.mark.sampled
 def test_filters(rdmadiag, busy, words, kept):
     qps = rdmadiag.json("qps", "--from", busy)["qps"]
     assert rdmadiag.json("qps", "--from", busy, *words.split())["qps"] == [qps[index] for index in kept]

@@ -16,6 +16,7 @@ def impact_of(incident):
 
 
 @pytest.mark.parametrize("fault", PLANTED)
+@pytest.mark.sampled
 def test_the_planted_cause_leads(rdmadiag, faults, fault):
     assert_planted_cause_leads(rdmadiag, faults, fault)
 

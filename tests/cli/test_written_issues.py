@@ -14,6 +14,7 @@ def matches(rdmadiag, log):
 
 
 @pytest.mark.parametrize("name, confidence, kernel, lines", CASES, ids=[case[0] for case in CASES])
+@pytest.mark.sampled
 def test_its_lines_show_an_issue_until_it_is_fixed(rdmadiag, name, confidence, kernel, lines):
     issue = matches(rdmadiag, (BOOT.format(kernel) if kernel else "") + lines)[name]
     assert issue["confidence"] == confidence
