@@ -80,7 +80,7 @@ def cache():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="also run the tests marked full, and all cases of those marked sampled")
+    parser.addoption("--full", action="store_true", help="also run the tests marked full, and all sampled cases")
 
 
 def pytest_collection_modifyitems(config, items):
