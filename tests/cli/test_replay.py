@@ -250,6 +250,7 @@ def test_an_endless_file_is_refused_in_32_mib(rdmadiag):
 
 @pytest.mark.full
 @pytest.mark.parametrize("ulp", ["verbs", "nvme", "nfs", "iser", "srp"])
+@pytest.mark.resources
 def test_the_largest_scenario_runs_in_128_mib(rdmadiag, ulp):
     text = f"{HEADER}ulp {ulp}\noutstanding 4096\nreceives 4096\nfault flap for 0.5 every 1000 times 100\n"
     report = rdmadiag.json("replay", "-", stdin=text.ljust(1 << 20, "\n"), **capped(128, 10))
