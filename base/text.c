@@ -25,15 +25,10 @@ bool text_in_words(const char *word, const char *words)
 {
     if (!word || !*word || !words)
         return false;
-    for (const char *at = words; (at = strchr(at, *word)); at++) {
-        if (at > words && at[-1] != ' ')
-            continue;
-        size_t same = 1;
-        while (word[same] && word[same] == at[same])
-            same++;
-        if (!word[same] && (at[same] == ' ' || !at[same]))
+    size_t length = strlen(word);
+    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
             return true;
-    }
     return false;
 }
 
