@@ -159,11 +159,14 @@ bool wall_time_may_end_summer(double before, double after)
 
 bool wall_time_may_begin_summer(double before, double after)
 {
-    enum { HOUR = 3600, LONGEST_SILENCE = 15 * 60, MARCH = 2, SUNDAY = 0 };
+    enum { HOUR = 3600, LONGEST_SILENCE = 15 * 60, MARCH = 2, SEPTEMBER = 8, OCTOBER = 9, SUNDAY = 0 };
     struct tm civil;
     if (after - before - HOUR >= LONGEST_SILENCE || floor(after / HOUR) != floor(before / HOUR) + 2 ||
         !(fabs(after) < 1e12) || !gmtime_r(&(time_t){(time_t)after}, &civil))
         return false;
-    return civil.tm_mon == MARCH && civil.tm_wday == SUNDAY && civil.tm_hour >= 2 && civil.tm_hour <= 4 &&
-           (civil.tm_mday >= 25 || (civil.tm_mday >= 8 && civil.tm_mday <= 14));
+    /* Europe, North America, New Zealand and Australia */
+    int day = civil.tm_mday;
+    bool in_its_week = (civil.tm_mon == MARCH && (day >= 25 || (day >= 8 && day <= 14))) ||
+                       (civil.tm_mon == SEPTEMBER && day >= 24) || (civil.tm_mon == OCTOBER && day <= 7);
+    return in_its_week && civil.tm_wday == SUNDAY && civil.tm_hour >= 2 && civil.tm_hour <= 4;
 }

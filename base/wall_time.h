@@ -34,5 +34,5 @@ const char *wall_time_read_fraction(const char *text, int *microseconds);
 
 /* Whether a clock without a zone that showed `before` and then `after` may have been put back an hour for winter. */
 bool wall_time_may_end_summer(double before, double after);
-/* The same for spring, on the Sundays of March on which Europe and North America put their clocks forward. */
+/* The same for spring, on the Sundays on which clocks are put forward. */
 bool wall_time_may_begin_summer(double before, double after);

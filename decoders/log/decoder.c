@@ -8,6 +8,7 @@
 #include "decoders/log/match/apply_rules.h"
 #include "decoders/log/order/order.h"
 #include "decoders/log/prefix/decoration.h"
+#include "decoders/log/prefix/losses.h"
 #include "decoders/log/prefix/notices.h"
 #include "decoders/log/prefix/parts.h"
 #include "decoders/log/records/json_lines.h"
@@ -30,6 +31,7 @@ struct log_decoder {
     struct block_scan scan;
     bool in_storm; /* most lines of the last block were folded, so scanning the next would be a waste */
     struct notices notices;
+    struct losses losses;
     struct last_header last_header;
     struct line_parts parts;
     struct year_guess year;
@@ -44,7 +46,8 @@ struct log_decoder {
 /* Whether a line without anchors can be skipped. */
 static bool is_idle(const struct log_decoder *decoder)
 {
-    return rule_applier_is_idle(&decoder->rules) && !notices_need_every_line(&decoder->notices);
+    return rule_applier_is_idle(&decoder->rules) && !notices_need_every_line(&decoder->notices) &&
+           !decoder->format.hints.headed;
 }
 
 static void pass_reboot(struct log_decoder *decoder, const char *host)
@@ -86,7 +89,7 @@ static void read_message(struct log_decoder *decoder, struct log_prefix *prefix)
         year_guess_settle(&decoder->year, year, origin->time);
     if (result == LINE_KNOWN) {
         notices_remember(&decoder->notices, line, prefix);
-        notices_check_prefix(&decoder->notices, prefix, &decoder->warnings);
+        losses_check(&decoder->losses, prefix, decoder->notices.title, &decoder->warnings);
     } else if (result == LINE_UNRECOGNIZED) {
         pass_unrecognized(decoder, origin);
     }
@@ -117,7 +120,8 @@ static void read_entry(struct log_decoder *decoder, const struct log_record *ent
     if (!load_line(decoder, entry->line, NULL))
         return;
     entry_describe(entry->fields, &prefix);
-    prefix_read(&prefix, &decoder->line.subject, (struct prefix_hints){0}, &decoder->line.scratch);
+    prefix_read(&prefix, &decoder->line.subject,
+                (struct prefix_hints){.stamped_late = decoder->format.hints.stamped_late}, &decoder->line.scratch);
     read_parts(decoder, &prefix);
 }
 
@@ -157,6 +161,9 @@ static void read_line(struct log_decoder *decoder, struct raw_line raw, const st
     struct line *line = &decoder->line;
     if (!load_line(decoder, raw, hits) && !decoder->format.pasted && !json_line_may_hide_text(line->subject.text))
         return;
+    if (decoder->format.hints.headed &&
+        notices_read_heading(&decoder->notices, line->subject.text, decoder->format.hints))
+        rule_applier_flush(&decoder->rules);
     struct bare_text bare = decoration_strip(line->subject.text, line->subject.length, decoder->format.hints);
     line_keep(line, bare.start, bare.end);
     bool framing = matcher_found_framing(&decoder->matcher);
@@ -221,8 +228,11 @@ static void read_sample(struct log_decoder *decoder, bool whole, bool followed)
     decoder->format = detect_format(sample, whole);
     enum time_order order = followed ? TIME_FORWARD : time_order_detect(sample, &decoder->format);
     if (order == TIME_UNCLEAR)
+        file_warn(&decoder->warnings, 0, "its time steps back; if it has its newest line first, pipe it through tac");
+    if (decoder->format.cut_by_pager)
         file_warn(&decoder->warnings, 0,
-                  "its time steps back and never forward; if it has its newest line first, pipe it through tac");
+                  "a pager cut its long lines off at \">\", which may hide errors; save the log with \"journalctl "
+                  "--no-pager\"");
     decoder->format.hints.newest_first = order == TIME_BACKWARD;
     records_begin(&decoder->records, &decoder->format);
 }
@@ -253,6 +263,7 @@ static void begin_file(struct log_decoder *decoder, struct log_file file)
     decoder->warnings = (struct file_warnings){&decoder->options, file.name};
     splitter_begin(&decoder->splitter);
     notices_begin(&decoder->notices, &file);
+    decoder->losses = (struct losses){0};
     year_guess_begin(&decoder->year, file.modified);
     line_uptimes_clear(&decoder->uptimes);
     order_begin_file(&decoder->order, &file);

@@ -7,7 +7,8 @@ from logs import PORT_DOWN, PORT_UP, RECONNECTED, RECONNECTING, dmesg, nccl_fail
 
 
 @pytest.mark.parametrize("before, after", [("Oct 27 02:59", "Oct 27 02:00"), ("Nov  3 01:59", "Nov  3 01:00"),
-                                           ("Mar 31 01:59", "Mar 31 03:00"), ("Mar 10 01:59", "Mar 10 03:00")])
+                                           ("Mar 31 01:59", "Mar 31 03:00"), ("Mar 10 01:59", "Mar 10 03:00"),
+                                           ("Sep 29 01:59", "Sep 29 03:00"), ("Oct  6 01:59", "Oct  6 03:00")])
 def test_summer_time_splits_no_incident(rdmadiag, tmp_path, before, after):
     entries = [(f"{before}:56", PORT_DOWN), (f"{after}:02", nvme_failed(12)), (f"{after}:03", RECONNECTING),
                (f"{after}:12", PORT_UP), (f"{after}:16", RECONNECTED)]

@@ -3,6 +3,7 @@ import base64
 import csv
 import datetime
 import gzip
+import html
 import io
 import json
 import subprocess
@@ -88,9 +89,18 @@ def journal(time, message):
             "MESSAGE": message}
 
 
+def verbose(time, message):
+    return (f"{time:%a %Y-%m-%d %H:%M:%S}.000000 UTC [s=1f0e;i=1;b=8c2f;m=1;t=1;x=1]\n    _TRANSPORT=kernel\n"
+            f"    MESSAGE={message}\n    _HOSTNAME=node01")
+
+
+def json_lines(record):
+    return lambda entries: lines(json.dumps(record(*entry)) for entry in entries)
+
+
 EXPORTS = {
     "syslog": lambda entries: lines(syslog(*entry) for entry in entries),
-    "journal json": lambda entries: lines(json.dumps(journal(*entry)) for entry in entries),
+    "journal json": json_lines(journal),
     "journal export": lambda entries: lines(lines(map("=".join, journal(*entry).items())) for entry in entries),
     "logcli": lambda entries: lines(f'{iso(time)} {{host="node01", job="k"}} {message}' for time, message in entries),
     "logcli jsonl": lambda entries: lines(json.dumps({"labels": {"host": "node01"}, "line": message,
@@ -104,7 +114,7 @@ EXPORTS = {
         "_raw": syslog(*entry), "_time": iso(entry[0]), "host": "relay"}}) for entry in entries),
     "splunk csv": lambda entries: table(["_raw", "_time", "host"], lambda *e: [syslog(*e), iso(e[0]), "relay"],
                                         entries),
-    "elastic hits": lambda entries: lines(json.dumps(hit(*entry)) for entry in entries),
+    "elastic hits": json_lines(hit),
     "elastic search": lambda entries: json.dumps({"took": 1, "hits": {"hits": [hit(*entry) for entry in entries]}}),
     "elastic search, pretty": lambda entries: json.dumps({"hits": {"hits": [hit(*entry) for entry in entries]}},
                                                          indent=2, separators=(",", " : ")),
@@ -114,6 +124,23 @@ EXPORTS = {
         "node01", f"{time:%Y-%m-%d %I:%M:%S %p}", message], entries, delimiter=";"),
     "tsv": lambda entries: table(["time", "host", "msg"], lambda time, message: [
         time.timestamp(), "node01", message], entries, delimiter="\t"),
+    "journal verbose": lambda entries: lines(verbose(*entry) for entry in entries),
+    "gelf": json_lines(lambda time, text: {"host": "node01", "short_message": text, "timestamp": time.timestamp()}),
+    "victorialogs": json_lines(lambda time, text: {"_time": iso(time), "_msg": text, "hostname": "node01"}),
+    "google": lambda entries: json.dumps([{"jsonPayload": {"MESSAGE": text, "_HOSTNAME": "node01"},
+                                           "timestamp": iso(time)} for time, text in entries], indent=2),
+    "cloudwatch": lambda entries: json.dumps({"events": [
+        {"timestamp": int(entry[0].timestamp()) * 1000, "message": syslog(*entry)} for entry in entries]}, indent=4),
+    "azure": lambda entries: table(["TimeGenerated [UTC]", "Computer", "SyslogMessage", "Facility"],
+                                   lambda time, text: [iso(time), "node01", text, "kern"], entries),
+    "fluentd": lambda entries: lines(f"{iso(time)}\tsystem.kern\t" + json.dumps({"host": "node01", "message": text})
+                                     for time, text in entries),
+    "logfmt": lambda entries: lines(f"time={iso(time)} host=node01 msg={json.dumps(text)}" for time, text in entries),
+    "psql": lambda entries: " receivedat | fromhost | message\n-----+-----+-----\n" + lines(
+        f" {time:%Y-%m-%d %H:%M:%S} | node01 | {text}" for time, text in entries),
+    "bsd syslog": lambda entries: lines(syslog(*entry).replace(" node01", " <kern.err> node01") for entry in entries),
+    "shown by a build job": lambda entries: lines(f"2024-10-06T16:00:00.000Z {syslog(*entry)}" for entry in entries),
+    "collected days later": json_lines(lambda *entry: {"_raw": syslog(*entry), "_time": "2024-10-09T09:20:00Z"}),
 }
 
 
@@ -137,6 +164,52 @@ def test_newest_first_cites_the_lines_of_the_file_and_invents_no_recovery(rdmadi
     assert [event["line"] for event in rdmadiag.events(backwards)] == [10, 9, 8, 7, 2, 1]
     [incident] = rdmadiag.incidents(EXPORTS["syslog"]([ENTRIES[at] for at in (9, 8, 2, 1, 0)]))
     assert incident["trigger"]["state"] == "down" and not incident["recovered"]
+
+
+@pytest.mark.parametrize("log", [
+    json.dumps({"fields": ["_time", "host", "_raw"], "rows": [[iso(time), "node01", text] for time, text in ENTRIES]}),
+    json.dumps([{"when": iso(time), "where": "node01", "what": text} for time, text in ENTRIES], indent=2),
+    lines(f"- host: node01\n  message: '{text}'" for _, text in ENTRIES)], ids=["rows", "other names", "yaml"])
+def test_an_unknown_layout_is_named(rdmadiag, log):
+    done = rdmadiag.run("log", stdin=log)
+    assert done.stderr.count("layout of fields is unknown") == 1 and "1 RDMA incident" in done.stdout
+
+
+def test_the_json_of_dmesg(rdmadiag):
+    log = json.dumps({"dmesg": [{"pri": 3, "time": 7.25, "msg": ENTRIES[2][1]}]}, indent=3)
+    assert read(rdmadiag, log, ("uptime", "time")) == read(rdmadiag, f"[    7.250000] {ENTRIES[2][1]}", ("uptime",))
+
+
+def test_a_collectors_stamp_gives_the_zone_when_it_keeps_pace(rdmadiag):
+    log = lines(f"{iso(time - datetime.timedelta(hours=2))} {syslog(time, text)}" for time, text in ENTRIES)
+    assert rdmadiag.events(log)[0]["time"] == "2024-10-06T07:20:00+00:00"
+
+
+TWO_HOSTS = [*CLEAN.splitlines(), syslog(START + datetime.timedelta(hours=1), "nvme nvme1: I/O 0 QID 0 timeout"),
+             syslog(*ENTRIES[2]).replace("node01", "node02")]
+MARKUPS = {
+    "html": "<p>" + "<br>".join(html.escape(line).replace(" ", "&nbsp;") for line in TWO_HOSTS) + "</p>",
+    "html, long": "<br>".join(line.replace(" ", "&nbsp;") for line in ["usb 1-1: reset"] * 9000 + TWO_HOSTS),
+    "divs": "<body>" + "".join(f'<div dir="ltr">{html.escape(line)}</div>' for line in TWO_HOSTS) + "</body>",
+    "xml": lines(f"<field k='_raw'><v>{html.escape(line)}</v></field>" for line in TWO_HOSTS),
+    "rtf": "{\\rtf1\\ansi\n" + lines(line + "\\par" for line in TWO_HOSTS) + "}",
+    "jira": "{code}" + "\n".join(TWO_HOSTS) + "{code}",
+    "markdown": lines(line.replace("_", "\\_").replace("(", "\\(").replace(".", "\\.") for line in TWO_HOSTS),
+    "cat -A": lines(line + "^M$" for line in TWO_HOSTS),
+    "rsyslog's CR": lines(line + "#015" for line in TWO_HOSTS),
+    "a Python list": repr(TWO_HOSTS),
+}
+
+
+@pytest.mark.parametrize("markup", MARKUPS)
+def test_markup_between_lines(rdmadiag, twin, markup):
+    events = read(rdmadiag, MARKUPS[markup])
+    assert events == read(rdmadiag, lines(TWO_HOSTS)) and len(events) == len(twin) + 2
+
+
+def test_lines_that_a_pager_cut_are_named(rdmadiag):
+    cut = lines(line[:79] + ">" if len(line) > 80 else line for line in CLEAN.splitlines())
+    assert "--no-pager" in rdmadiag.run("log", stdin=cut).stderr
 
 
 def test_an_order_in_doubt_is_named(rdmadiag):

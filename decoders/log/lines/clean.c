@@ -98,13 +98,18 @@ void clean_line(const char *bytes, size_t length, struct strbuf *clean)
         strbuf_truncate(clean, clean->length - 1);
 }
 
-void clean_entities(struct strbuf *line)
+void clean_markup(struct strbuf *line)
 {
     static const char *const entities[] = {"<&lt;", ">&gt;", "&&amp;", "\"&quot;", "'&#39;", "'&#x27;", " &nbsp;"};
-    char *to = line->length ? strchr(line->bytes, '&') : NULL;
+    char *to = line->length ? strpbrk(line->bytes, "&\\") : NULL;
     if (!to)
         return;
     for (const char *from = to; *from;) {
+        /* JSON's escaped backslash must stay whole. */
+        if (from[0] == '\\' && from[1] == '\\')
+            *to++ = *from++;
+        else if (from[0] == '\\' && from[1] && strchr("_*[]()<>#.-", from[1]))
+            from++;
         char plain = *from;
         const char *end = NULL;
         for (size_t i = 0; *from == '&' && !end && i < ARRAY_SIZE(entities); i++)

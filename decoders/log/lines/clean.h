@@ -15,5 +15,5 @@ static inline byte_vector unprintable(byte_vector bytes)
 
 /* Appends the line without escape sequences and controls, with plain blanks, quotes and dashes. */
 void clean_line(const char *bytes, size_t length, struct strbuf *clean);
-/* Replaces the HTML entities that mail archives use, in place. */
-void clean_entities(struct strbuf *line);
+/* Replaces the HTML entities that mail archives use, and Markdown's escapes, in place. */
+void clean_markup(struct strbuf *line);

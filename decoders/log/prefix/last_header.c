@@ -12,7 +12,7 @@ void last_header_keep(struct last_header *last, const char *text, const char *st
     size_t length = (size_t)(end - text);
     const char *host = skip_blanks(stamp_end);
     size_t host_length = (size_t)(skip_word(host) - host);
-    if (length >= sizeof(last->text) || host_length >= sizeof(last->host))
+    if (length >= sizeof(last->text) || host_length >= sizeof(last->host) || *host == '<')
         return;
     memcpy(last->text, text, length + 1);
     last->length = length;

@@ -14,8 +14,8 @@ static void set_stamp(struct log_prefix *prefix, const struct timestamp *stamp)
     if (stamp->time.known) {
         prefix->origin.time = stamp->time;
         prefix->yearless.month = 0;
-    } else if (!prefix->origin.time.known) {
-        prefix->yearless = *stamp;
+    } else {
+        *(prefix->origin.time.known ? &prefix->inner_stamp : &prefix->yearless) = *stamp;
     }
 }
 
@@ -82,6 +82,9 @@ static const char *skip_host(const char *text)
 static const char *read_syslog_header(struct prefix_reader *reader, const char *text, enum header_need need)
 {
     const char *host = skip_blanks(text);
+    /* The BSDs' syslogd -v: "<kern.err>" */
+    if (*host == '<' && is_letter(host[1]))
+        host = text_or(skip_prefix(skip_name(host + 1), "> "), host);
     const char *host_end = skip_host(host);
     if (!host_end || host == text)
         return text;
@@ -304,26 +307,6 @@ static const char *read_glog(struct prefix_reader *reader, const char *text)
     return end;
 }
 
-/* Loki's logcli: {host="node01", job="journal"} */
-static const char *read_labels(struct prefix_reader *reader, const char *text)
-{
-    const char *host = NULL;
-    const char *at = text + 1;
-    while (*at != '}') {
-        const char *value = skip_prefix(skip_name(at), "=\"");
-        const char *value_end = value ? strchr(value, '"') : NULL;
-        if (!value_end)
-            return NULL;
-        if (skip_prefix(at, "host=") || skip_prefix(at, "hostname=") || skip_prefix(at, "node_name=") ||
-            skip_prefix(at, "node="))
-            host = scratch_copy(reader->scratch, value, value_end);
-        at = skip_blanks(value_end + 1 + (value_end[1] == ','));
-    }
-    if (host && *host)
-        prefix_set_host(reader->prefix, host);
-    return at + 1;
-}
-
 static const char *read_from_digit(struct prefix_reader *reader, const char *text)
 {
     const char *after = skip_digits(text);
@@ -348,7 +331,7 @@ const char *logger_prefix_read(struct prefix_reader *reader, const char *text)
     if (is_digit(*text))
         return read_from_digit(reader, text);
     if (*text == '{')
-        return read_labels(reader, text);
+        return labels_prefix_read(reader, text);
     if (!is_letter(*text))
         return *text & 0x80 ? read_bare_date(reader, text) : NULL;
     if (is_digit(text[1]))
@@ -363,6 +346,8 @@ const char *logger_prefix_read(struct prefix_reader *reader, const char *text)
     const char *after = text + 1;
     while (is_letter(*after))
         after++;
+    if (*after == '=' && !reader->prefix->from_kernel)
+        return logfmt_prefix_read(reader, text);
     if (after - text > 6)
         return NULL;
     bool may_be_date = *after == ' ' || *after == '.' || *after & 0x80;

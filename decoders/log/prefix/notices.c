@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "decoders/log/ascii.h"
+#include "decoders/log/prefix/headings.h"
 
 void notices_begin(struct notices *notices, const struct log_file *file)
 {
@@ -31,32 +32,26 @@ void notices_remember(struct notices *notices, const struct line *line, const st
     notices->last_known_number = prefix->origin.line.value;
 }
 
-/* What a prefix holds that we could not read; NULL if nothing. */
-static const char *describe_loss(const struct log_prefix *prefix)
+bool notices_read_heading(struct notices *notices, const char *text, struct prefix_hints hints)
 {
-    const struct event *origin = &prefix->origin;
-    if (prefix->unreadable_date && !origin->time.known && !origin->uptime.known)
-        return "this way of writing dates is unknown or ambiguous, so the lines have no time; export the log with ISO "
-               "dates, as by \"journalctl -o short-iso\"";
-    if (prefix->bare_stamp && (*prefix->bare_stamp_end == ',' || *prefix->bare_stamp_end == ';') && !origin->host)
-        return "this table has no header that names its message, so all its rows count as one host's; put a line such "
-               "as \"time,host,message\" on top";
-    return NULL;
-}
-
-void notices_check_prefix(struct notices *notices, const struct log_prefix *prefix, struct file_warnings *warnings)
-{
-    const char *loss = notices->warned_of_loss ? NULL : describe_loss(prefix);
-    if (loss)
-        file_warn(warnings, prefix->origin.line.value, loss);
-    notices->warned_of_loss |= loss != NULL;
+    struct heading heading = heading_read(text);
+    if (heading.kind == HEADING_NONE)
+        return false;
+    if (heading.kind == HEADING_TITLE || (heading.kind == HEADING_PROMPT && !hints.prompts_name_hosts)) {
+        notices->title = map_hash(heading.name, (size_t)heading.length);
+        return false;
+    }
+    /* What ssh, pdsh or pssh print is not from the prompt's host. */
+    bool is_remote = heading.kind == HEADING_PROMPT && strstr(heading.rest, "sh ");
+    snprintf(notices->section_host, sizeof(notices->section_host), "%.*s", is_remote ? 0 : heading.length,
+             heading.name);
+    return true;
 }
 
 /* clush -b and dshbak put a host's name between two short rows of dashes. */
-static enum notice read_heading(struct notices *notices, const char *text)
+static enum notice read_boxed_name(struct notices *notices, const char *text)
 {
-    size_t dashes = strspn(text, "-");
-    bool is_rule = (dashes == 15 || dashes == 16) && !text[dashes];
+    bool is_rule = heading_is_dashes(text);
     const char *name_end = skip_word(text);
     int progress = notices->heading_progress;
     notices->heading_progress = 0;
@@ -111,7 +106,7 @@ enum notice notices_read(struct notices *notices, struct line *line, struct log_
                          struct prefix_hints hints)
 {
     notices->simulated |= text_starts(prefix->message, "rdmadiag: SIMULATED LOG");
-    enum notice heading = read_heading(notices, prefix->message);
+    enum notice heading = read_boxed_name(notices, prefix->message);
     if (heading != NOTICE_NONE)
         return heading;
     return read_boot_line(notices, prefix, hints) ? NOTICE_REBOOT : read_repeat(notices, line, prefix, hints);

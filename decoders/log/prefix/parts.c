@@ -7,7 +7,7 @@
 
 enum { LONGEST_PART = 4096 };
 
-/* A stamp like the line's first, followed by the same host, or else just as long. */
+/* A stamp like the line's first, followed by the same host or any host's kernel, or else just as long. */
 static const char *find_bare_stamp(const struct log_prefix *prefix, const char *end)
 {
     enum { SHARED_LENGTH = 4 };
@@ -17,6 +17,8 @@ static const char *find_bare_stamp(const struct log_prefix *prefix, const char *
         if (at == prefix->message || strncmp(at, prefix->bare_stamp, SHARED_LENGTH) != 0)
             continue;
         const char *stamp_end = timestamp_read(at, &(struct timestamp){0});
+        if (stamp_end && *stamp_end == ' ' && skip_prefix(skip_name(stamp_end + 1), " kernel: "))
+            return at;
         if (stamp_end && (host_length ? strncmp(stamp_end, first_end, host_length) == 0
                                       : stamp_end - at == first_end - prefix->bare_stamp))
             return at;
@@ -37,12 +39,30 @@ static const char *find_same_start(const struct log_prefix *prefix, const char *
     return blank ? blank + 1 : NULL;
 }
 
-/* The length of a line break that was spelled out, by JSON, /dev/kmsg or rsyslog. */
+/* Past "<br>", or "</div>" and a "<div>" after it. The kernel's "</TASK>" is in upper case. */
+static const char *skip_closing_tag(const char *at)
+{
+    const char *name = skip_prefix(at, "</");
+    const char *end = name ? name + strspn(name, "abcdefghijklmnopqrstuvwxyz:") : skip_prefix(at, "<br");
+    if (!end || end == name)
+        return NULL;
+    size_t length = name ? (size_t)(end - name) : 0;
+    end = skip_prefix(end + strspn(end, " /"), ">");
+    const char *reopened =
+        length && end && *end == '<' && strncmp(end + 1, name, length) == 0 ? strchr(end, '>') : NULL;
+    return reopened ? reopened + 1 : end;
+}
+
+/* The length of a line break that was spelled out: by JSON, /dev/kmsg, rsyslog, a pager, RTF, Jira or HTML. */
 static size_t break_length(const char *at)
 {
-    if (*at == LINE_BREAK_MARK)
+    static const char *const spellings[] = {"\\n", "\\r\\n", "\\x0a",  "#012",      "#015",
+                                            "^M",  "\\par",  "{code}", "{noformat}"};
+    if (*at == LINE_BREAK_MARK || (*at == '\\' && !at[1]))
         return 1;
-    const char *end = text_or(skip_prefix(at, "\\n"), text_or(skip_prefix(at, "\\x0a"), skip_prefix(at, "#012")));
+    const char *end = skip_closing_tag(at);
+    for (size_t i = 0; !end && i < ARRAY_SIZE(spellings); i++)
+        end = skip_prefix(at, spellings[i]);
     return end && (*at != '#' || !is_digit(*end)) ? (size_t)(end - at) : 0;
 }
 
@@ -67,7 +87,7 @@ static const char *skip_progress(const char *bracket)
 /* Where the next part begins; NULL if there is none. */
 static const char *find_joint(const struct log_prefix *prefix, const char **end_of_first)
 {
-    static const char marks[] = {'[', '\\', '#', LINE_BREAK_MARK, '\0'};
+    static const char marks[] = {'[', '\\', '#', '^', '<', '{', LINE_BREAK_MARK, '\0'};
     const char *at = prefix->message;
     for (; *(at += strcspn(at, marks)); at++) {
         const char *bar_end = *at == '[' && at - prefix->message < LONGEST_PART ? skip_progress(at) : NULL;

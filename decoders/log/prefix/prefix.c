@@ -13,11 +13,12 @@ const char *prefix_skip_quoting(const char *text)
     return text;
 }
 
-/* The end of "NAME:" where NAME could be a host or a rank. */
+/* The end of "NAME:" where NAME could be a host or a rank, or of GNU parallel's "NAME " before a kernel's stamp. */
 static const char *read_label(const char *text)
 {
     const char *end = skip_name(text);
-    if (end == text || *end != ':' || (end[1] != ' ' && end[1]) || !is_alnum(*text))
+    bool is_tag = *end == ' ' && is_letter(*text) && logger_stamp_is_at(skip_blanks(end));
+    if (!is_tag && (*end != ':' || (end[1] != ' ' && end[1]) || !is_alnum(*text)))
         return NULL;
     /* Longer numbers are the offsets of a hex dump. */
     if (skip_hex(text) == end && is_digit(*text))
@@ -59,7 +60,8 @@ bool prefix_is_at(const char *text)
 static const char *read_launcher_label(struct prefix_reader *reader, const char *text, bool labelled)
 {
     const char *end = read_label(text);
-    if (!end || !((labelled && prefix_skip_label(text)) || (!is_level_word(text, end - 1) && prefix_is_at(end))))
+    if (!end || !((labelled && prefix_skip_label(text)) ||
+                  (end[-1] == ':' && !is_level_word(text, end - 1) && prefix_is_at(end))))
         return NULL;
     /* It may be part of the message after all. */
     reader->visible = text;
@@ -130,6 +132,10 @@ void prefix_read(struct log_prefix *prefix, struct subject *subject, struct pref
         if (text && (!reader.visible || reader.visible > prefix->message))
             subject->first = (size_t)(text_or(reader.visible, text) - subject->text);
         prefix->prefixed |= text != NULL;
+    }
+    if (hints.stamped_late && prefix->inner_stamp.month) {
+        prefix->yearless = prefix->inner_stamp;
+        prefix->origin.time = (struct wall_time){0};
     }
     prefix->names_device = device_prefix_read(prefix->message, scratch, &prefix->origin);
 }

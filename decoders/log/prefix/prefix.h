@@ -11,9 +11,10 @@ struct log_prefix {
     struct last_header *last_header; /* or NULL */
     const char *start;               /* past mail quoting */
     const char *message;
-    uint64_t stream;           /* the host and rank that loggers and launchers name; 0 for none */
-    struct timestamp yearless; /* its month is 0 unless origin.time still needs a year */
-    const char *bare_stamp;    /* where a stamp without brackets begins and ends */
+    uint64_t stream;              /* the host and rank that loggers and launchers name; 0 for none */
+    struct timestamp yearless;    /* its month is 0 unless origin.time still needs a year */
+    struct timestamp inner_stamp; /* one without a year, behind the whole one that gave origin.time */
+    const char *bare_stamp;       /* where a stamp without brackets begins and ends */
     const char *bare_stamp_end;
     bool prefixed;    /* by more than mail quoting */
     bool from_kernel; /* by its own time stamp, level or syslog tag */
@@ -26,7 +27,11 @@ struct prefix_hints {
     bool labelled; /* they begin with "host: " or "rank: " */
     bool listed;   /* they begin with a bullet */
     bool numbered; /* they begin with their number, from cat -n or grep -n */
+    bool headed;   /* any line may be a heading, so none is skipped */
+    bool headings_name_hosts;
+    bool prompts_name_hosts; /* dmesg was run on several */
     bool newest_first;
+    bool stamped_late; /* the outer of two stamps says when old lines were collected or shown */
 };
 
 /*

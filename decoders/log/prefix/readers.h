@@ -16,6 +16,11 @@ const char *logger_prefix_find(struct prefix_reader *reader, const char *text);
 /* "[  12.345678]", "[Mon Jan 27 03:44:20 2014]" and the like, without reading it. */
 bool logger_stamp_is_at(const char *text);
 
+/* Loki's logcli: {host="node01", job="journal"} */
+const char *labels_prefix_read(struct prefix_reader *reader, const char *text);
+/* time=2024-02-06T09:20:13Z host=node01 level=error msg="... */
+const char *logfmt_prefix_read(struct prefix_reader *reader, const char *text);
+
 /* Launchers and libraries: mpirun, torchrun, kubectl, NCCL, UCX. */
 const char *launcher_prefix_read(struct prefix_reader *reader, const char *text);
 

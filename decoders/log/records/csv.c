@@ -45,6 +45,10 @@ static bool read_names(struct csv_header *header, struct raw_line line)
     for (const char *at = line.bytes + lines_start(line.bytes, line.length);
          at && header->column_count < CSV_MOST_COLUMNS;) {
         at = read_cell(at, line.bytes + line.length, header->separator, &cell, &quoted);
+        /* "Time [UTC]" */
+        const char *remark = strstr(strbuf_text(&cell), " [");
+        if (remark)
+            strbuf_truncate(&cell, (size_t)(remark - cell.bytes));
         const struct entry_key *key = header->keys[header->column_count++] =
             entry_find_key(strbuf_text(&cell), cell.length);
         if (!key) {
@@ -63,9 +67,10 @@ static bool row_follows(const struct csv_header *header, struct line_block after
     struct raw_line line = {0};
     while (after.at < after.end && line.length <= 1)
         line = line_block_take(&after);
+    /* SQL clients draw "----+----" there. */
     size_t separators = 0;
     for (size_t i = 0; i < line.length; i++)
-        separators += line.bytes[i] == header->separator;
+        separators += line.bytes[i] == header->separator || (header->separator == '|' && line.bytes[i] == '+');
     return separators + 1 >= header->column_count || (line.length && memchr(line.bytes, '"', line.length));
 }
 

@@ -2,9 +2,11 @@
 
 #include "decoders/log/lines/clean.h"
 #include "decoders/log/prefix/decoration.h"
+#include "decoders/log/prefix/headings.h"
+#include "decoders/log/records/journal.h"
 #include "decoders/log/records/json_document.h"
 
-enum { WIDEST_MAIL = 132, QUOTED_PRINTABLE_WIDTH = 76, MOST_TITLE_LINES = 10 };
+enum { WIDEST_MAIL = 132, QUOTED_PRINTABLE_WIDTH = 76, MOST_TITLE_LINES = 10, NARROWEST_SCREEN = 72 };
 
 struct survey {
     size_t lines; /* that are not empty */
@@ -23,7 +25,11 @@ struct survey {
     bool has_json_document;
     bool is_mime;
     size_t base64;
+    size_t marked_up;
+    size_t cut_width; /* of the last line that a pager may have cut */
+    bool cut_by_pager;
     struct decoration_survey decorations;
+    struct heading_survey headings;
 };
 
 static bool is_upper_hex(char c)
@@ -55,6 +61,15 @@ static bool has_prefix(const char *text, size_t length)
     return prefix.prefixed || prefix.names_device;
 }
 
+/* less -S, which journalctl uses, marks a line that goes on past the screen's edge. */
+static void survey_cut(struct survey *survey, const char *text, size_t length)
+{
+    if (length < NARROWEST_SCREEN || text[length - 1] != '>' || strchr(text, '<') || !has_prefix(text, length))
+        return;
+    survey->cut_by_pager |= length == survey->cut_width;
+    survey->cut_width = length;
+}
+
 static void survey_line(struct survey *survey, const char *text, size_t length, bool whole)
 {
     const char *start = skip_blanks(prefix_skip_quoting(text));
@@ -70,13 +85,17 @@ static void survey_line(struct survey *survey, const char *text, size_t length, 
     const char *brace = strchr(start, '{');
     bool shows_document = json_document_is_shown_by(text);
     survey->json += !shows_document && brace && brace[1] == '"' && text[length - 1] == '}';
-    survey->has_export_field |= skip_prefix(text, "__CURSOR=") || skip_prefix(text, "__REALTIME_TIMESTAMP=");
+    survey->has_export_field |= journal_export_is_shown_by(text);
     survey->has_json_document |= shows_document;
+    survey->marked_up +=
+        strstr(text, "&nbsp;") || strstr(text, "&gt;") || strstr(text, "&quot;") || strstr(text, "\\_");
     survey->base64 += mail_is_base64_line(text, length);
     survey->is_mime |= strncasecmp(text, "MIME-Version:", strlen("MIME-Version:")) == 0 ||
                        strcasecmp(text, "Content-Transfer-Encoding: base64") == 0;
     decoration_survey_add(&survey->decorations, start);
+    heading_survey_add(&survey->headings, start);
     survey_equals(survey, text);
+    survey_cut(survey, text, length);
     if (whole)
         return;
     bool prefixed = after_label || has_prefix(text, length);
@@ -124,15 +143,18 @@ struct log_format detect_format(struct line_block sample, bool whole)
     }
     if (survey.has_export_field)
         return (struct log_format){RECORDS_JOURNAL_EXPORT};
-    if (survey.has_json_document && survey.json <= survey.lines / 2)
+    if (survey.has_json_document && !survey.headings.names_hosts && survey.json <= survey.lines / 2)
         return (struct log_format){RECORDS_JSON};
     decoration_survey_conclude(&survey.decorations, &format.hints);
+    heading_survey_conclude(&survey.headings, whole, &format.hints);
+    format.cut_by_pager = survey.cut_by_pager;
     format.hints.labelled = (!format.hints.numbered && survey.labelled > survey.lines * 4 / 5) ||
                             survey.labelled_within > survey.lines * 4 / 5;
     if (survey.json <= survey.lines / 2) {
         format.mail = (struct mail_encodings){looks_quoted_printable(&survey),
                                               survey.is_mime || survey.base64 > survey.lines / 2};
-        format.pasted = whole || format.mail.quoted_printable || format.mail.base64 || looks_wrapped(&survey);
+        format.pasted = whole || format.mail.quoted_printable || format.mail.base64 || looks_wrapped(&survey) ||
+                        survey.marked_up > survey.lines / 20;
     }
     return format;
 }

@@ -16,7 +16,8 @@ struct log_format {
     struct prefix_hints hints;
     struct mail_encodings mail;
     struct csv_header csv;
-    bool pasted; /* it may have been through a mailer or a web page: it is short, or looks wrapped */
+    bool cut_by_pager;
+    bool pasted; /* it may have been through a mailer or a web page: it is short, marked up or wrapped */
 };
 
 /* `whole` says that the sample is all there is, so far. */

@@ -27,17 +27,28 @@ static const struct entry_key keys[] = {
     {"host.hostname", ENTRY_HOST},
     {"host.name", ENTRY_HOST},
     {"process.name", ENTRY_PROCESS},
+    /* Graylog, VictoriaLogs, and the logs of Google's, Amazon's and Microsoft's clouds */
+    {"short_message", ENTRY_MESSAGE},
+    {"_msg", ENTRY_MESSAGE},
+    {"textPayload", ENTRY_MESSAGE},
+    {"@message", ENTRY_MESSAGE},
+    {"SyslogMessage", ENTRY_MESSAGE},
+    {"TimeGenerated", ENTRY_TIME},
     /* What any program or spreadsheet may call them */
     {"message", ENTRY_MESSAGE, .loose = true},
     {"msg", ENTRY_MESSAGE, .loose = true},
     {"body", ENTRY_MESSAGE, .loose = true},
     {"line", ENTRY_MESSAGE, .loose = true},
+    {"content", ENTRY_MESSAGE, .loose = true},
     {"timestamp", ENTRY_TIME, .loose = true},
     {"time", ENTRY_TIME, .loose = true},
     {"ts", ENTRY_TIME, .loose = true},
     {"date", ENTRY_TIME, .loose = true},
+    {"receivedat", ENTRY_TIME, .loose = true},
     {"hostname", ENTRY_HOST, .loose = true},
     {"host", ENTRY_HOST, .loose = true},
+    {"fromhost", ENTRY_HOST, .loose = true},
+    {"computer", ENTRY_HOST, .loose = true},
     {"node_name", ENTRY_HOST, .loose = true},
     {"node", ENTRY_HOST, .loose = true},
     {"kubernetes.host", ENTRY_HOST, .loose = true},
@@ -74,6 +85,10 @@ void entry_set(struct log_entry *entry, const struct entry_key *key, const char 
     /* Splunk's "source" is a file or a socket. */
     if (key->field == ENTRY_HOST && key->loose && (memchr(value, '/', length) || memchr(value, ' ', length)))
         return;
+    if (key->field == ENTRY_HOST && length > 2 && *value == '"' && value[length - 1] == '"') {
+        value++;
+        length -= 2;
+    }
     entry->keys[key->field] = key;
     strbuf_truncate(&entry->values[key->field], 0);
     strbuf_append(&entry->values[key->field], value,

@@ -17,6 +17,21 @@ static bool is_named(const char *name, size_t length, const char *wanted)
     return strlen(wanted) == length && memcmp(name, wanted, length) == 0;
 }
 
+/* The verbose form heads each entry with "Tue 2024-02-06 09:20:13.250000 UTC [s=CURSOR". Returns its date, or NULL. */
+static const char *find_verbose_date(const char *line, size_t length)
+{
+    enum { LONGEST_STAMP = 48 };
+    const char *cursor = memmem(line, length < LONGEST_STAMP ? length : LONGEST_STAMP, " [s=", strlen(" [s="));
+    const char *date = cursor ? memchr(line, ' ', (size_t)(cursor - line)) : NULL;
+    return date && timestamp_read(date + 1, &(struct timestamp){0}) ? date + 1 : NULL;
+}
+
+bool journal_export_is_shown_by(const char *line)
+{
+    return skip_prefix(line, "__CURSOR=") || skip_prefix(line, "__REALTIME_TIMESTAMP=") ||
+           find_verbose_date(line, strlen(line));
+}
+
 void journal_export_deinit(struct journal_export *export)
 {
     entry_deinit(&export->entry);
@@ -91,6 +106,19 @@ static void add_field(struct journal_export *export, const char *line, size_t le
 /* A ticket may hold an export next to other logs, and an entry may have lost the empty line after it. */
 void journal_export_add(struct journal_export *export, struct raw_line line, struct record_list *records)
 {
+    static const char indent[] = "    ";
+    const char *date = export->binary_name.length ? NULL : find_verbose_date(line.bytes, line.length);
+    if (date) {
+        journal_export_end(export, records);
+        entry_set(&export->entry, entry_find_key("time", strlen("time")), date,
+                  line.length - (size_t)(date - line.bytes));
+        export->verbose = true;
+        return;
+    }
+    if (export->verbose && memchr(line.bytes, '=', line.length) && skip_prefix(line.bytes, indent)) {
+        line.bytes += strlen(indent);
+        line.length -= strlen(indent);
+    }
     enum export_line kind = classify(export, line.bytes, line.length);
     if (kind == EXPORT_END || kind == EXPORT_FIRST_FIELD)
         journal_export_end(export, records);
@@ -104,4 +132,5 @@ void journal_export_end(struct journal_export *export, struct record_list *recor
 {
     record_list_add_entry(records, &export->entry, export->message_line);
     strbuf_truncate(&export->binary_name, 0);
+    export->verbose = false;
 }

@@ -5,10 +5,11 @@
 /* One stream of Loki's is one object. */
 enum { LARGEST_OBJECT = 16 << 20 };
 
-/* Whether the text ends with the key under which Elastic, Loki or Splunk lists what it found. */
+/* Whether the text ends with the key under which Elastic, Loki, Splunk, CloudWatch or dmesg -J lists its entries. */
 static bool ends_with_list_key(const char *text, const char *end)
 {
-    static const char *const keys[] = {"\"hits\"", "\"result\"", "\"results\"", "\"streams\""};
+    static const char *const keys[] = {"\"hits\"",    "\"result\"", "\"results\"",
+                                       "\"streams\"", "\"events\"", "\"dmesg\""};
     while (end > text && (end[-1] == ' ' || end[-1] == ':'))
         end--;
     for (size_t i = 0; i < ARRAY_SIZE(keys); i++)

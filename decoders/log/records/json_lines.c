@@ -58,7 +58,7 @@ static void set_from_bytes(struct log_entry *entry, const struct entry_key *key,
 /* Exports keep an entry's fields, or some of them, one level down. */
 static bool is_wrapper(const char *name)
 {
-    return text_in_words(name, "result _source fields labels stream attributes resources");
+    return text_in_words(name, "result _source fields labels stream attributes resources jsonPayload");
 }
 
 /* `parent` names the object, unless it is the entry or a wrapper. */
@@ -124,6 +124,19 @@ static void read_loki_stream(struct json_line *line, struct json_object *object,
     }
 }
 
+/* dmesg -J: {"pri": 3, "time": UPTIME, "msg": ...} */
+static void read_dmesg_time(struct log_entry *entry, struct json_object *object)
+{
+    static const struct entry_key uptime_key = {"", ENTRY_UPTIME};
+    struct json_object *time = member(object, "pri", json_type_int) ? member(object, "time", json_type_double) : NULL;
+    if (!time || entry->keys[ENTRY_HOST] || entry->keys[ENTRY_UPTIME])
+        return;
+    char microseconds[32];
+    snprintf(microseconds, sizeof(microseconds), "%.0f", json_object_get_double(time) * 1e6);
+    entry_set(entry, &uptime_key, microseconds, strlen(microseconds));
+    strbuf_truncate(&entry->values[ENTRY_TIME], 0);
+}
+
 /* `alone` says that the object is all of the message. */
 static enum json_line_kind read_entries(struct json_line *line, struct json_object *object, bool alone, int64_t number)
 {
@@ -136,8 +149,9 @@ static enum json_line_kind read_entries(struct json_line *line, struct json_obje
     line->other_texts.count = 0;
     read_fields(line, object, NULL);
     const struct entry_key *key = line->entry.keys[ENTRY_MESSAGE];
-    if (!key || (key->loose && !alone))
+    if (!key || (key->loose && !alone && !line->entry.keys[ENTRY_HOST]))
         return JSON_LINE_FOREIGN;
+    read_dmesg_time(&line->entry, object);
     if (key->loose)
         add_other_texts(line);
     record_list_add_entry(&line->entries, &line->entry, number);

@@ -4,10 +4,18 @@
 
 #include "decoders/log/lines/line.h"
 #include "decoders/log/prefix/decoration.h"
+#include "decoders/log/prefix/headings.h"
 #include "decoders/log/records/json_lines.h"
 #include "decoders/log/records/records.h"
 
-enum { HOUR = 3600, DAY = 24 * HOUR, YEAR = 366 * DAY, ENOUGH_STEPS = 40 };
+enum {
+    HOUR = 3600,
+    DAY = 24 * HOUR,
+    YEAR = 366 * DAY,
+    ENOUGH_STEPS = 40,
+    FARTHEST_ZONE = 15 * HOUR,
+    LONGEST_DELAY = 120
+};
 
 /* Of one host or rank's last line. NaN is unknown. */
 struct readings {
@@ -26,6 +34,9 @@ struct survey {
     unsigned backward;
     unsigned clock_steps_back; /* an uptime that steps back once is a reboot */
     unsigned ties;
+    uint64_t section;      /* differs under each heading */
+    struct opt_real delay; /* from the inner of two stamps to the outer, in the first line with both */
+    bool stamped_late;
 };
 
 static struct readings read_clocks(const struct log_prefix *prefix)
@@ -63,13 +74,30 @@ static void note_step(struct survey *survey, const struct readings *before, cons
     survey->ties += !(fabs(step) > 0);
 }
 
+/* A collector that stamps lines as they are written differs from their own stamps by a zone, and always alike. */
+static void note_delay(struct survey *survey, const struct log_prefix *prefix)
+{
+    const struct timestamp *inner = &prefix->inner_stamp;
+    if (!inner->month || !prefix->origin.time.known)
+        return;
+    int year = 0;
+    struct year_guess guess = {.reference = prefix->origin.time.seconds};
+    double delay = guess.reference - year_guess_apply(&guess, inner, &year).seconds;
+    if (!survey->delay.known)
+        survey->delay = some_real(delay);
+    /* Hosts may be in different zones. */
+    double drift = remainder(delay - survey->delay.value, HOUR);
+    survey->stamped_late |= fabs(delay) > FARTHEST_ZONE || fabs(drift) > LONGEST_DELAY;
+}
+
 static void note_prefix(struct survey *survey, const struct log_prefix *prefix)
 {
+    note_delay(survey, prefix);
     struct readings now = read_clocks(prefix);
     if (isnan(now.clock) && isnan(now.uptime) && isnan(now.row_offset))
         return;
     const char *host = prefix->origin.host;
-    uint64_t source = prefix->stream + (host ? map_hash(host, strlen(host)) : 0);
+    uint64_t source = survey->section + prefix->stream + (host ? map_hash(host, strlen(host)) : 0);
     void **slot = map_slot_bytes(&survey->by_source, &source, sizeof(source));
     if (*slot)
         note_step(survey, *slot, &now);
@@ -84,6 +112,10 @@ static void note_record(struct survey *survey, const struct log_record *record)
     struct log_prefix prefix = {0};
     scratch_reset(&line->scratch);
     line_load(line, record->line.bytes, record->line.length);
+    struct heading heading = heading_read(line->subject.text);
+    if (heading.kind != HEADING_NONE)
+        survey->section = map_hash(heading.name, (size_t)heading.length);
+    survey->section += heading_is_dashes(line->subject.text);
     struct bare_text bare = decoration_strip(line->subject.text, line->subject.length, survey->hints);
     line_keep(line, bare.start, bare.end);
     if (record->fields)
@@ -115,7 +147,7 @@ static void note_sample(struct survey *survey, struct line_block sample, const s
     survey->json.warnings = NULL;
 }
 
-enum time_order time_order_detect(struct line_block sample, const struct log_format *format)
+enum time_order time_order_detect(struct line_block sample, struct log_format *format)
 {
     struct survey survey = {.hints = format->hints};
     note_sample(&survey, sample, format);
@@ -123,6 +155,13 @@ enum time_order time_order_detect(struct line_block sample, const struct log_for
     json_line_deinit(&survey.json);
     map_deinit(&survey.by_source);
     arena_deinit(&survey.arena);
+    if (survey.stamped_late && !format->hints.stamped_late) {
+        format->hints.stamped_late = true;
+        return time_order_detect(sample, format);
+    }
+    /* Read from the end, each host's lines would come under the next host's name. */
+    if (format->hints.headings_name_hosts)
+        return survey.backward > 4 * survey.forward ? TIME_UNCLEAR : TIME_FORWARD;
     if (survey.backward >= 2 && survey.backward > 4 * survey.forward)
         return TIME_BACKWARD;
     if (survey.forward || !survey.clock_steps_back)

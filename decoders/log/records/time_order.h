@@ -6,7 +6,8 @@
 enum time_order {
     TIME_FORWARD, /* or nothing shows it */
     TIME_BACKWARD,
-    TIME_UNCLEAR, /* it steps back once, and never forward */
+    TIME_UNCLEAR, /* it steps back, but the lines cannot be turned with confidence */
 };
 
-enum time_order time_order_detect(struct line_block sample, const struct log_format *format);
+/* Also sets the format's hint `stamped_late`. */
+enum time_order time_order_detect(struct line_block sample, struct log_format *format);

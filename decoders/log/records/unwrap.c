@@ -4,6 +4,7 @@
 
 #include "decoders/log/lines/clean.h"
 #include "decoders/log/prefix/decoration.h"
+#include "decoders/log/prefix/headings.h"
 #include "decoders/tools/recognize.h"
 
 enum {
@@ -314,7 +315,10 @@ static void describe(struct unwrapper *unwrapper, struct unwrap_line *line)
     prefix_read(&prefix, &(struct subject){text + bare.start, text + bare.start, line->text.length - bare.start},
                 unwrapper->hints, scratch);
     line->quoting = (size_t)(prefix_skip_quoting(text) - text);
-    line->prefixed = prefix.prefixed || bare.start;
+    /* A bare name may as well be the last word of the line before. */
+    bool is_heading =
+        heading_is_dashes(text) || (heading_read(text).kind != HEADING_NONE && *skip_name(skip_blanks(body_of(line))));
+    line->prefixed = prefix.prefixed || bare.start || is_heading;
     line->from_kernel = prefix.from_kernel;
     line->names_device = prefix.names_device;
     line->is_only_prefix = !*prefix.message;
@@ -324,16 +328,25 @@ static void describe(struct unwrapper *unwrapper, struct unwrap_line *line)
 void unwrapper_add(struct unwrapper *unwrapper, const char *bytes, size_t length, int64_t number)
 {
     /* No mailer wrapped such a line or an event, and a batch of them would take much memory. */
-    if (length > 16 * WIDEST || memmem(bytes, length, "{\"schema\":", strlen("{\"schema\":"))) {
+    bool is_event = memmem(bytes, length, "{\"schema\":", strlen("{\"schema\":"));
+    if (length > 16 * WIDEST || is_event) {
         unwrapper_flush(unwrapper);
-        record_list_add_line(unwrapper->finished, bytes, length, number);
+        struct strbuf *whole = &unwrapper->joined;
+        strbuf_truncate(whole, 0);
+        if (is_event) {
+            strbuf_append(whole, bytes, length);
+        } else {
+            clean_line(bytes, length, whole);
+            clean_markup(whole);
+        }
+        record_list_add_line(unwrapper->finished, whole->bytes, whole->length, number);
         return;
     }
     struct unwrap_line *line = &unwrapper->lines[unwrapper->count++];
     line->number = number;
     strbuf_truncate(&line->text, 0);
     clean_line(bytes, length, &line->text);
-    clean_entities(&line->text);
+    clean_markup(&line->text);
     describe(unwrapper, line);
     if (unwrapper->count == UNWRAP_BATCH)
         pass_lines(unwrapper, MOST_PIECES);

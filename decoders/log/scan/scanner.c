@@ -18,7 +18,7 @@ enum {
 };
 
 /* What may stand for an anchor's last blank: the end of a line, of a line within a joined one, or of a quotation. */
-static const char last_blank[] = " \n\r\\[#<\"`'*}";
+static const char last_blank[] = " \n\r\\[#<^\"`'*}";
 
 /* Phrases of logs that have nothing to do with RDMA, and that far outnumber those that have. */
 static const char ordinary_text[] =
