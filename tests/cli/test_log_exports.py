@@ -212,6 +212,14 @@ def test_lines_that_a_pager_cut_are_named(rdmadiag):
     assert "--no-pager" in rdmadiag.run("log", stdin=cut).stderr
 
 
+def test_an_export_is_ordered_by_its_own_stamps_within_one_second_of_the_lines(rdmadiag):
+    hits = [hit(START, f"[2024-10-06 09:20:00] {text}") for _, text in ENTRIES]
+    for number, found in enumerate(hits):
+        found["_source"]["@timestamp"] = f"2024-10-06T09:20:00.{number:03}Z"
+    backwards, forwards = (read(rdmadiag, lines(map(json.dumps, hits[::step]))) for step in (-1, 1))
+    assert backwards == forwards != []
+
+
 def test_an_order_in_doubt_is_named(rdmadiag):
     done = rdmadiag.run("log", stdin=lines(syslog(*ENTRIES[at]) for at in (8, 8, 2)))
     assert "newest line first" in done.stderr

@@ -68,6 +68,12 @@ def test_one_title_gives_no_doubt(rdmadiag, form):
     assert read(rdmadiag, TITLED[form], {"node01": lines}) == ([(None, "down"), (None, None)], "")
 
 
+def test_a_heading_is_not_joined_to_a_line_as_if_a_mailer_had_wrapped_it(rdmadiag):
+    lines = ["-" * 74, "Failed to create a completion queue (CQ):", "", "Hostname: node01", "-" * 74]
+    events = rdmadiag.events("\n".join(NAMED["ansible"]("node01", lines)))
+    assert [event["rule"] for event in events] == [event["rule"] for event in rdmadiag.events("\n".join(lines))] != []
+
+
 def test_a_log_that_runs_backwards_under_a_heading_is_named(rdmadiag):
     lines = [f"[Sun Oct  6 09:25:0{second} 2024] {PORT_DOWN}" for second in (3, 2, 1)]
     events, warnings = read(rdmadiag, NAMED["ansible"], {"node01": lines})

@@ -19,6 +19,7 @@ enum {
 
 /* Of one host or rank's last line. NaN is unknown. */
 struct readings {
+    double collected; /* by the export that holds the line; it sorted them by this */
     double clock;
     double uptime;
     double row_offset; /* in a hex dump, whose rows often share one second */
@@ -39,14 +40,14 @@ struct survey {
     bool stamped_late;
 };
 
-static struct readings read_clocks(const struct log_prefix *prefix)
+static struct readings read_clocks(const struct log_prefix *prefix, struct wall_time collected)
 {
     const struct timestamp *stamp = &prefix->yearless;
     struct wall_time time =
         stamp->month ? wall_time_from_civil(2000, stamp->month, stamp->day, stamp->seconds) : prefix->origin.time;
     const char *row = skip_prefix(prefix->message, "000000");
     bool is_row = row && is_hex(row[0]) && skip_prefix(row + 1, "0: ");
-    return (struct readings){time.known ? time.seconds : NAN,
+    return (struct readings){collected.known ? collected.seconds : NAN, time.known ? time.seconds : NAN,
                              prefix->origin.uptime.known ? prefix->origin.uptime.value : NAN,
                              is_row ? (double)hex_value(*row) : NAN};
 }
@@ -63,7 +64,9 @@ static double clock_step(double before, double now)
 
 static void note_step(struct survey *survey, const struct readings *before, const struct readings *now)
 {
-    double step = clock_step(before->clock, now->clock);
+    double step = clock_step(before->collected, now->collected);
+    if (!(fabs(step) > 0))
+        step = clock_step(before->clock, now->clock);
     survey->clock_steps_back += step < 0;
     if (!(fabs(step) > 0))
         step = now->uptime - before->uptime;
@@ -90,10 +93,10 @@ static void note_delay(struct survey *survey, const struct log_prefix *prefix)
     survey->stamped_late |= fabs(delay) > FARTHEST_ZONE || fabs(drift) > LONGEST_DELAY;
 }
 
-static void note_prefix(struct survey *survey, const struct log_prefix *prefix)
+static void note_prefix(struct survey *survey, const struct log_prefix *prefix, struct wall_time collected)
 {
     note_delay(survey, prefix);
-    struct readings now = read_clocks(prefix);
+    struct readings now = read_clocks(prefix, collected);
     if (isnan(now.clock) && isnan(now.uptime) && isnan(now.row_offset))
         return;
     const char *host = prefix->origin.host;
@@ -120,11 +123,12 @@ static void note_record(struct survey *survey, const struct log_record *record)
     line_keep(line, bare.start, bare.end);
     if (record->fields)
         entry_describe(record->fields, &prefix);
+    struct wall_time collected = prefix.origin.time;
     prefix_read(&prefix, &line->subject, survey->hints, &line->scratch);
     enum json_line_kind kind =
         record->fields ? JSON_LINE_FOREIGN : json_line_read(&survey->json, prefix.message, record->line);
     if (kind == JSON_LINE_FOREIGN)
-        note_prefix(survey, &prefix);
+        note_prefix(survey, &prefix, collected);
     for (struct log_record entry; !record->fields && record_list_take(&survey->json.entries, &entry);)
         note_record(survey, &entry);
 }

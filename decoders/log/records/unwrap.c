@@ -69,7 +69,7 @@ static bool may_continue(const struct unwrap_line *first, const struct unwrap_li
     if (next->prefixed || (next->names_device && !first->prefixed) || !*skip_blanks(body_of(next)) ||
         !*skip_blanks(body_of(line)))
         return false;
-    if (is_kmsg_property(body_of(next)))
+    if (line->is_heading || next->is_heading || is_kmsg_property(body_of(next)))
         return false;
     if (is_dump_row(body_of(next)) && !line->is_only_prefix)
         return false;
@@ -316,9 +316,9 @@ static void describe(struct unwrapper *unwrapper, struct unwrap_line *line)
                 unwrapper->hints, scratch);
     line->quoting = (size_t)(prefix_skip_quoting(text) - text);
     /* A bare name may as well be the last word of the line before. */
-    bool is_heading =
+    line->is_heading =
         heading_is_dashes(text) || (heading_read(text).kind != HEADING_NONE && *skip_name(skip_blanks(body_of(line))));
-    line->prefixed = prefix.prefixed || bare.start || is_heading;
+    line->prefixed = prefix.prefixed || bare.start;
     line->from_kernel = prefix.from_kernel;
     line->names_device = prefix.names_device;
     line->is_only_prefix = !*prefix.message;

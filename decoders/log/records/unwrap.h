@@ -15,6 +15,7 @@ struct unwrap_line {
     bool prefixed;
     bool from_kernel;
     bool names_device;
+    bool is_heading;
     bool is_only_prefix;
     bool has_blank; /* a mailer leaves a single long word whole */
 };
