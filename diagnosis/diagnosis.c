@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "diagnosis/causes/body.h"
 #include "diagnosis/conclude.h"
@@ -180,7 +181,12 @@ static void conclude_drafts(struct diagnosis *diagnosis, const struct incident_d
                             struct host_tally *tallies)
 {
     const struct intake *intake = &diagnosis->intake;
+    /* An earlier Ctrl-C ended the reading of a live source, and asks for these conclusions. */
+    bool may_stop = !interrupt_pending();
     for (size_t i = first; i < drafts->all.count; i++) {
+        diagnosis->findings.interrupted |= may_stop && interrupt_pending();
+        if (diagnosis->findings.interrupted)
+            return;
         const struct incident_draft *draft = &drafts->all.items[i];
         struct host_tally *tally = &tallies[draft->host->index];
         if (diagnosis->selected_adapter && !concerns_adapter(draft, diagnosis->selected_adapter))

@@ -156,6 +156,7 @@ struct findings {
     const struct incident *incidents; /* in order of time */
     size_t incident_count;
     uint64_t incidents_omitted; /* past the limit of those kept in detail */
+    bool interrupted;           /* by Ctrl-C, so some incidents are missing */
     size_t host_count;
     size_t failed_host_count;
     const char *cluster_verdict;    /* NULL unless several hosts failed together */

@@ -249,6 +249,10 @@ enum exit_status log_reading_finish(struct log_reading *reading)
     }
     reading->weighs_states |= reading->tool_output.paste.hosts.count > 0;
     const struct findings *findings = diagnosis_finish(reading->diagnosis);
+    if (findings->interrupted) {
+        report_problem("interrupted");
+        return EXIT_TROUBLE;
+    }
     struct log_report report = {
         .findings = findings,
         .read = read,

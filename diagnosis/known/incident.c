@@ -143,12 +143,15 @@ static const char *driver_on_stack(const struct call_stack *stack)
 static struct candidates find_candidates(const struct crash *crash, const struct catalogue *catalogue)
 {
     struct candidates found = {0};
-    CLEANUP(frame_counts_deinit) struct frame_counts counts = {.catalogue = catalogue};
+    /* Counting takes longer than all the rest, and a cluster's hosts may crash by the thousand. */
+    static struct frame_counts of_built_in;
+    CLEANUP(frame_counts_deinit) struct frame_counts of_site = {.catalogue = catalogue};
+    struct frame_counts *counts = catalogue && catalogue->rows ? &of_site : &of_built_in;
     const char *position = NULL;
     for (struct kernel_fix fix; catalogue_next(catalogue, &position, &fix);) {
         struct candidate candidate = {.fix = fix};
         double shared_code = overlap(&crash->stack, &fix, &candidate.function);
-        candidate.resemblance = stack_resemblance(&crash->stack, crash->family, &fix, &counts);
+        candidate.resemblance = stack_resemblance(&crash->stack, crash->family, &fix, counts);
         bool resembles = candidate.resemblance.same_failure && candidate.resemblance.score >= RELATED;
         if (!candidate.function && !resembles)
             continue;

@@ -173,8 +173,27 @@ static struct suspect accuse(const struct wave *wave, const struct member *membe
     };
 }
 
+/* The function in which every first error struck, if they are all the kernel's own; else NULL. */
+static const char *shared_oops(const struct wave *wave)
+{
+    const char *function = NULL;
+    for (size_t i = 0; i < wave->drafts.count; i++) {
+        const struct event *trigger = wave->drafts.items[i]->trigger->event;
+        if (trigger->kind != EVENT_OOPS || !trigger->function || (function && !text_equal(function, trigger->function)))
+            return NULL;
+        function = trigger->function;
+    }
+    return function;
+}
+
 static const char *verdict_without_suspect(const struct wave *wave, struct arena *arena)
 {
+    const char *function = shared_oops(wave);
+    if (function)
+        return arena_printf(arena,
+                            "No one host stands out: the kernels of %zu hosts failed in the same function, %s. Look "
+                            "at the kernel and drivers that they share.",
+                            wave->failed_hosts, function);
     if (!wave->timed)
         return arena_printf(arena,
                             "No one host stands out among the %zu that failed. Their logs share no clock, so the "

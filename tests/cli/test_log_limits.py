@@ -1,6 +1,8 @@
 """The limits on incidents and memory, under a cap."""
 import resource
+import signal
 import subprocess
+import time
 
 import pytest
 from logs import PANIC, RECONNECTED, RECONNECTING, nvme_failed, stamped
@@ -51,3 +53,18 @@ def test_escape_sequences_never_reach_the_terminal(rdmadiag, options):
     log = nvme_failed(10).encode() + hostile + b"\nmlx5_core 0000:3b:00.0: odd" + hostile + b"\n"
     shown = rdmadiag.run("log", *options, stdin=log).stdout
     assert shown and not set(shown) & set("\x1b\x07\x08\x9b\u202e")
+
+
+@pytest.mark.full
+@pytest.mark.resources
+def test_a_signal_ends_the_weighing_of_many_crashes(rdmadiag):
+    crash = ["BUG: kernel NULL pointer dereference, address: 0000000000000008",
+             "RIP: 0010:rxe_completer+0x10/0x20 [rdma_rxe]", "Kernel panic - not syncing: Fatal exception"]
+    log = "".join(f"Oct  6 09:20:00 node{host} kernel: {line}\n" for host in range(30000) for line in crash)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([rdmadiag.path, "log"], text=True, **pipes) as run:
+        run.stdin.write(log)
+        run.stdin.close()
+        time.sleep(1)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(timeout=5) == 2 and run.stdout.read() == "" and "interrupted" in run.stderr.read()

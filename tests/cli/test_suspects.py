@@ -175,3 +175,12 @@ def test_clustershell_reads_the_drain_list_back(rdmadiag, names):
 
 def test_a_name_that_a_shell_would_run_is_never_listed(rdmadiag):
     assert drained(rdmadiag, stdin="srun: error: Node failure on gpu07;reboot\n") == ""
+
+
+@pytest.mark.parametrize("last, wanted", [("rxe_completer", "same function, rxe_completer"),
+                                          ("rxe_responder", "among the 3 that failed together")])
+def test_hosts_that_crash_alike_point_to_their_kernel(rdmadiag, last, wanted):
+    crash = ["BUG: kernel NULL pointer dereference, address: 0000000000000008", "RIP: 0010:{}+0x10/0x20 [rdma_rxe]"]
+    log = "".join(f"Oct  6 09:20:00 {host} kernel: {line.format(function)}\n"
+                  for host, function in zip(HOSTS, ["rxe_completer", "rxe_completer", last]) for line in crash)
+    assert wanted in " ".join(rdmadiag.text("log", stdin=log).split())

@@ -45,7 +45,9 @@ static bool comes_before(const struct event *a, const struct event *b)
 {
     if (a->line.value != b->line.value)
         return a->line.value < b->line.value;
-    return a->uptime.known && b->uptime.known && a->uptime.value < b->uptime.value;
+    if (a->uptime.known && b->uptime.known)
+        return a->uptime.value < b->uptime.value;
+    return a->time.known && b->time.known && a->time.seconds < b->time.seconds;
 }
 
 static struct held_event *hold(struct event_queue *queue, const struct event *event)
