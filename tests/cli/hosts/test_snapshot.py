@@ -69,7 +69,7 @@ def test_rewriting_changes_nothing(rdmadiag, saved):
 
 def test_version_1_is_read_for_good(rdmadiag, root):
     """Never regenerate this file. Later releases may add fields, but must keep all of these."""
-    path = root / "tests/cli/snapshot-version-1.json"
+    path = root / "tests/cli/hosts/snapshot-version-1.json"
     old, new = json.loads(path.read_text()), json.loads(rdmadiag.run("snapshot", "--from", path).stdout)
     assert old["version"] == 1 and new["kernel_log"] == old["kernel_log"]
     assert old["identity"].items() <= new["identity"].items()

@@ -22,7 +22,7 @@ def pairs(words, place):
 
 def read_meanings():
     rows, cases = [], []
-    for path in sorted((Path(__file__).resolve().parents[1] / "meanings").glob("*.txt")):
+    for path in sorted((Path(__file__).resolve().parents[2] / "meanings").glob("*.txt")):
         log = ""
         for number, line in enumerate(path.read_text().splitlines(), 1):
             place = f"{path.name}:{number}"

@@ -5,7 +5,7 @@ import pytest
 
 CASES = [(*heading.split(), "")[:3] + (lines,) for heading, _, lines in (
     case.partition("\n") for case in
-    (Path(__file__).parent.parent / "fixtures/known-issues.txt").read_text().split("\n# ")[1:])]
+    (Path(__file__).parents[2] / "fixtures/known-issues.txt").read_text().split("\n# ")[1:])]
 BOOT = "Linux version {} (builder@example.org) (gcc 12.2.0) #1 SMP\n"
 
 

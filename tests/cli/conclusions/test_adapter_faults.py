@@ -5,7 +5,7 @@ import pytest
 
 from adapter_faults import INJECTED, assert_diagnosed
 
-FIXTURES = Path(__file__).parent.parent / "fixtures/adapters"
+FIXTURES = Path(__file__).parents[2] / "fixtures/adapters"
 LOGS = sorted(FIXTURES.glob("*.log"))
 
 

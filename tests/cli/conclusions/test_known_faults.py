@@ -5,7 +5,7 @@ import pytest
 
 from planted_causes import PLANTED, assert_planted_cause_leads
 
-LOGS = sorted((Path(__file__).parent.parent / "fixtures/faults").glob("*.log"))
+LOGS = sorted((Path(__file__).parents[2] / "fixtures/faults").glob("*.log"))
 
 
 @pytest.mark.parametrize("log", LOGS, ids=lambda log: log.stem)
