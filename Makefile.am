@@ -29,7 +29,7 @@ TESTS = $(check_PROGRAMS)
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CONTRIBUTING.md COPYING README.md docs examples scripts debian
+EXTRA_DIST = CONTRIBUTING.md COPYING README.md setup.cfg docs examples scripts debian
 
 include base/Makemodule.am
 include model/Makemodule.am

@@ -39,18 +39,21 @@ static const char *find_same_start(const struct log_prefix *prefix, const char *
     return blank ? blank + 1 : NULL;
 }
 
-/* Past "<br>", or "</div>" and a "<div>" after it. The kernel's "</TASK>" is in upper case. */
+/* Past "<br>", or the end of an element that holds a line and the start of the next like it. Splunk's XML has <v>. */
 static const char *skip_closing_tag(const char *at)
 {
-    const char *name = skip_prefix(at, "</");
-    const char *end = name ? name + strspn(name, "abcdefghijklmnopqrstuvwxyz:") : skip_prefix(at, "<br");
-    if (!end || end == name)
-        return NULL;
-    size_t length = name ? (size_t)(end - name) : 0;
-    end = skip_prefix(end + strspn(end, " /"), ">");
-    const char *reopened =
-        length && end && *end == '<' && strncmp(end + 1, name, length) == 0 ? strchr(end, '>') : NULL;
-    return reopened ? reopened + 1 : end;
+    static const char *const names[] = {"div", "p", "li", "pre", "code", "td", "v"};
+    const char *end = skip_prefix(at, "<br");
+    if (end)
+        return skip_prefix(end + strspn(end, " /"), ">");
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        end = skip_prefix(skip_prefix(skip_prefix(at, "</"), names[i]), ">");
+        if (end && skip_prefix(skip_prefix(end, "<"), names[i]))
+            return text_or(skip_prefix(strchr(end, '>'), ">"), end);
+        if (end)
+            return end;
+    }
+    return NULL;
 }
 
 /* The length of a line break that was spelled out: by JSON, /dev/kmsg, rsyslog, a pager, RTF, Jira or HTML. */

@@ -149,6 +149,12 @@ def test_other_input_is_refused_by_name(rdmadiag, tmp_path):
     assert "--interval is for a sweep" in rdmadiag.run("fabric", "--interval", "1", tmp_path / "notes", status=2).stderr
 
 
+def test_a_node_without_a_description_is_redacted(rdmadiag):
+    text = iblinkinfo(rates={(1, 1): NARROW}, names={"node01 mlx5_0": ""})
+    assert "b8599f03" in rdmadiag.json("fabric", "-", stdin=text)["links"][0]["ends"][1]["name"]
+    assert "b8599f03" not in rdmadiag.run("fabric", "-", "--redact", "--json", stdin=text).stdout
+
+
 def test_a_description_stays_text_and_is_redacted(rdmadiag, tmp_path):
     text = iblinkinfo(rates={(1, 1): NARROW, (1, 2): NARROW}, names={"node01 mlx5_0": "<script>x</script> mlx5_0"})
     rdmadiag.run("fabric", "-", "--html", tmp_path / "page.html", stdin=text)
