@@ -46,6 +46,9 @@ static const struct surroundings sure_places[] = {
     {" peer ", "<#>"},
     {"nfs: server ", ""},
     {"\\\\", ""},
+    {"", " HCA-#"}, /* a node's description */
+    {"(", " mlx#_#)"},
+    {"\"", " mlx#_#\""},
     {"tcp://", ""},
     {"root@", ""},
     {"host: ", ""},
@@ -176,6 +179,9 @@ static void read_line(const struct host_finder *finder, const char *line, struct
 {
     /* The first names whoever built the kernel, and the second only modules. */
     const char *stop = text_or(strstr(line, "Linux version "), strstr(line, "Modules linked in:"));
+    /* Unless root did, which is on one of the site's own hosts. */
+    if (stop && strstr(stop, " (root@"))
+        stop = strchr(strstr(stop, " (root@"), ')');
     char word[LONGEST_WORD + 1];
     size_t count = 0;
     for (size_t start, end = 0; next_word(line, &start, &end, word) && (!stop || line + start < stop); count++) {
@@ -186,8 +192,9 @@ static void read_line(const struct host_finder *finder, const char *line, struct
         /* A program's tag ends in "[PID]", a stack frame in "+0x", and a key in "=". */
         if (!sure && (is_hex || word_is_technical(word) || (line[end] && strchr("[+=(", line[end]))))
             continue;
-        if (!sure && start && strchr("/<", line[start - 1]) && !isdigit((unsigned char)line[end - 1]))
-            continue; /* part of a path, or mpirun's <stderr> */
+        if (!sure && start && strchr("/<", line[start - 1]) && !isdigit((unsigned char)line[end - 1]) &&
+            (count >= PREFIX_WORDS || text_in_words(word, "stdout stderr")))
+            continue; /* part of a path within the message, or mpirun's tag */
         bool numbered = isdigit((unsigned char)line[end - 1]);
         bool lower_case = strncmp(word, line + start, end - start) == 0;
         bool labelled = stands_in(likely_places, ARRAY_SIZE(likely_places), line, start, end);

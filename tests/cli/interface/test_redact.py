@@ -82,10 +82,19 @@ def test_hosts_of_one_series_go_together_and_devices_stay(rdmadiag):
 
 
 @pytest.mark.parametrize("line, word", [(f"osprey | {nvme_failed(12)}", "osprey"),
+                                        (f"logs/osprey/kernel:[ 9.000000] {nvme_failed(12)}", "osprey"),
+                                        (f"<osprey> {nvme_failed(12)}", "osprey"),
                                         (f"{nvme_failed(12)} (DGX-07)", "DGX-07")])
 def test_a_word_that_may_be_a_name_is_warned_of(rdmadiag, line, word):
     done = rdmadiag.run("log", "--redact", "--json", stdin=line)
     assert word in done.stdout and re.search(f"may still hold a name.*: {word}$", done.stderr)
+
+
+@pytest.mark.parametrize("line", [f"{nvme_failed(12)} (osprey HCA-1)", f'{nvme_failed(12)} "osprey mlx5_0"',
+                                  "Linux version 6.1.0 (root@osprey) (gcc 12.2.0) #1 SMP"])
+def test_a_node_description_and_a_home_built_kernel_name_hosts(rdmadiag, line):
+    events = rdmadiag.run("log", "--redact", "--events", "--json", stdin=line).stdout
+    assert "host-1" in events and "osprey" not in events
 
 
 def test_lines_that_are_understood_give_no_warning(rdmadiag):
