@@ -52,8 +52,11 @@ static bool read_names(struct csv_header *header, struct raw_line line)
         const struct entry_key *key = header->keys[header->column_count++] =
             entry_find_key(strbuf_text(&cell), cell.length);
         if (!key) {
+            size_t kept = 0;
             for (size_t i = 0; i < cell.length; i++)
-                cell.bytes[i] = to_lower(cell.bytes[i]);
+                if (cell.bytes[i] != ' ')
+                    cell.bytes[kept++] = to_lower(cell.bytes[i]);
+            strbuf_truncate(&cell, kept);
             key = header->keys[header->column_count - 1] = entry_find_key(strbuf_text(&cell), cell.length);
         }
         fields |= key ? 1U << key->field : 0;

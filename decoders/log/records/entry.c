@@ -32,8 +32,8 @@ static const struct entry_key keys[] = {
     {"_msg", ENTRY_MESSAGE},
     {"textPayload", ENTRY_MESSAGE},
     {"@message", ENTRY_MESSAGE},
-    {"SyslogMessage", ENTRY_MESSAGE},
-    {"TimeGenerated", ENTRY_TIME},
+    {"SyslogMessage", ENTRY_MESSAGE, .loose = true},
+    {"TimeGenerated", ENTRY_TIME, .loose = true},
     /* What any program or spreadsheet may call them */
     {"message", ENTRY_MESSAGE, .loose = true},
     {"msg", ENTRY_MESSAGE, .loose = true},

@@ -120,7 +120,7 @@ EXPORTS = {
                                                          indent=2, separators=(",", " : ")),
     "kibana csv": lambda entries: table(["@timestamp", "message", "host.name"], lambda time, message: [
         f"{time:%b %-d, %Y @ %H:%M:%S}.000", message, "node01"], entries, quoting=csv.QUOTE_ALL),
-    "spreadsheet": lambda entries: "\ufeff" + table(["Host", "Timestamp", "Message"], lambda time, message: [
+    "spreadsheet": lambda entries: "\ufeff" + table(["Host Name", "Timestamp", "Message"], lambda time, message: [
         "node01", f"{time:%Y-%m-%d %I:%M:%S %p}", message], entries, delimiter=";"),
     "tsv": lambda entries: table(["time", "host", "msg"], lambda time, message: [
         time.timestamp(), "node01", message], entries, delimiter="\t"),
