@@ -52,20 +52,30 @@ static struct heading read_prompt(const char *text)
     return named(HEADING_PROMPT, name, end, sign + 1);
 }
 
+static const char *skip_ornaments(const char *text)
+{
+    while (*text && !is_alnum(*text) && strchr(" =-#*:<>", *text))
+        text++;
+    return text;
+}
+
+static bool may_be_host(const char *name, const char *end)
+{
+    return is_letter(*name) && name + strcspn(name, "0123456789") < end && skip_hex(name) < end &&
+           !memchr(name, '_', (size_t)(end - name)) && !device_prefix_is_name(name, end);
+}
+
 /* tail's "==> FILE <==", grep's "FILE:" before a kernel's stamp, Salt's "node01:", and a script's "--- node01 ---" */
 static struct heading read_title(const char *text)
 {
-    static const char ornaments[] = " =-#*:<>";
-    const char *name = text + strspn(text, ornaments);
+    const char *name = skip_ornaments(text);
     const char *end = name;
     while (is_name_char(*end) || *end == '/')
         end++;
     const char *after_number = *end == ':' ? text_or(skip_prefix(skip_digits(end + 1), ":"), end + 1) : "";
     if (name == text && skip_digits(name) < end && logger_stamp_is_at(after_number))
         return named(HEADING_TITLE, name, end, after_number);
-    bool may_be_host = is_letter(*name) && name + strcspn(name, "0123456789") < end && skip_hex(name) < end &&
-                       !memchr(name, '_', (size_t)(end - name)) && !device_prefix_is_name(name, end);
-    if (end[strspn(end, ornaments)] || !(may_be_host || skip_prefix(text, "==> ")))
+    if (*skip_ornaments(end) || !(may_be_host(name, end) || skip_prefix(text, "==> ")))
         return (struct heading){HEADING_NONE};
     return named(HEADING_TITLE, name, end, "");
 }
@@ -82,7 +92,7 @@ struct heading heading_read(const char *text)
 
 bool heading_is_dashes(const char *text)
 {
-    size_t dashes = strspn(text, "-");
+    size_t dashes = *text == '-' ? strspn(text, "-") : 0;
     return (dashes == 15 || dashes == 16) && !text[dashes];
 }
 

@@ -87,8 +87,6 @@ static void survey_line(struct survey *survey, const char *text, size_t length, 
     survey->json += !shows_document && brace && brace[1] == '"' && text[length - 1] == '}';
     survey->has_export_field |= journal_export_is_shown_by(text);
     survey->has_json_document |= shows_document;
-    survey->marked_up +=
-        strstr(text, "&nbsp;") || strstr(text, "&gt;") || strstr(text, "&quot;") || strstr(text, "\\_");
     survey->base64 += mail_is_base64_line(text, length);
     survey->is_mime |= strncasecmp(text, "MIME-Version:", strlen("MIME-Version:")) == 0 ||
                        strcasecmp(text, "Content-Transfer-Encoding: base64") == 0;
@@ -98,6 +96,8 @@ static void survey_line(struct survey *survey, const char *text, size_t length, 
     survey_cut(survey, text, length);
     if (whole)
         return;
+    survey->marked_up +=
+        strstr(text, "&nbsp;") || strstr(text, "&gt;") || strstr(text, "&quot;") || strstr(text, "\\_");
     bool prefixed = after_label || has_prefix(text, length);
     survey->prefixed += prefixed;
     survey->continued_by_width[survey->last_width] += !prefixed;

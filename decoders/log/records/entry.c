@@ -39,7 +39,6 @@ static const struct entry_key keys[] = {
     {"msg", ENTRY_MESSAGE, .loose = true},
     {"body", ENTRY_MESSAGE, .loose = true},
     {"line", ENTRY_MESSAGE, .loose = true},
-    {"content", ENTRY_MESSAGE, .loose = true},
     {"timestamp", ENTRY_TIME, .loose = true},
     {"time", ENTRY_TIME, .loose = true},
     {"ts", ENTRY_TIME, .loose = true},
@@ -85,10 +84,6 @@ void entry_set(struct log_entry *entry, const struct entry_key *key, const char 
     /* Splunk's "source" is a file or a socket. */
     if (key->field == ENTRY_HOST && key->loose && (memchr(value, '/', length) || memchr(value, ' ', length)))
         return;
-    if (key->field == ENTRY_HOST && length > 2 && *value == '"' && value[length - 1] == '"') {
-        value++;
-        length -= 2;
-    }
     entry->keys[key->field] = key;
     strbuf_truncate(&entry->values[key->field], 0);
     strbuf_append(&entry->values[key->field], value,

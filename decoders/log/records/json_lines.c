@@ -149,7 +149,7 @@ static enum json_line_kind read_entries(struct json_line *line, struct json_obje
     line->other_texts.count = 0;
     read_fields(line, object, NULL);
     const struct entry_key *key = line->entry.keys[ENTRY_MESSAGE];
-    if (!key || (key->loose && !alone && !line->entry.keys[ENTRY_HOST]))
+    if (!key || (key->loose && !alone))
         return JSON_LINE_FOREIGN;
     read_dmesg_time(&line->entry, object);
     if (key->loose)
@@ -184,7 +184,10 @@ enum json_line_kind json_line_read(struct json_line *line, const char *message, 
     const char *text = strchr(message, '{');
     if (!text || (text != message && text[1] != '"'))
         return JSON_LINE_FOREIGN;
-    bool alone = text == message + strspn(message, "[, ");
+    /* Fluentd puts its tag, such as "system.kern", before the object. */
+    const char *tag_end = skip_name(message);
+    bool is_tagged = memchr(message, '.', (size_t)(tag_end - message)) && skip_blanks(tag_end) == text;
+    bool alone = is_tagged || text == message + strspn(message, "[, ");
     /* Cleaning could change a stored event's strings. */
     const char *stored = memmem(raw.bytes, raw.length, opening, strlen(opening));
     if (stored && raw.bytes + raw.length - stored > 16) {

@@ -237,6 +237,11 @@ def test_an_error_beside_the_message_is_read(rdmadiag):
     assert read(rdmadiag, json.dumps(record), ("host",)) == read(rdmadiag, syslog(*ENTRIES[8]), ("host",)) != []
 
 
+def test_words_before_an_object_are_read(rdmadiag):
+    line = f'{ENTRIES[8][1]} {json.dumps({"host": "node01", "message": "retrying"})}'
+    assert [event["connection"] for event in rdmadiag.events(line)] == ["nvme0"]
+
+
 def test_an_escape_in_json_hides_no_message(rdmadiag):
     entry = json.dumps(journal(START, "nvme\tnvme0: starting\terror\trecovery"))
     assert [event["connection"] for event in rdmadiag.events(entry)] == ["nvme0"]
