@@ -70,10 +70,14 @@ void entry_clear(struct log_entry *entry)
 
 const struct entry_key *entry_find_key(const char *name, size_t length)
 {
-    for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-        if (length && to_lower(*name) == to_lower(*keys[i].name) && strlen(keys[i].name) == length &&
-            (keys[i].loose ? strncasecmp : strncmp)(name, keys[i].name, length) == 0)
-            return &keys[i];
+    if (!length || length >= sizeof(keys->name))
+        return NULL;
+    /* Each field of each entry comes here, and its last letter rules out nearly every key. */
+    int last = name[length - 1] | 0x20;
+    FOR_EACH (key, keys, ARRAY_SIZE(keys))
+        if ((key->name[length - 1] | 0x20) == last && key->name[length - 1] && !key->name[length] &&
+            (key->loose ? strncasecmp : strncmp)(name, key->name, length) == 0)
+            return key;
     return NULL;
 }
 

@@ -16,7 +16,7 @@ enum entry_field {
 
 /* A name that some format has for a field. */
 struct entry_key {
-    const char *name;
+    char name[32];
     enum entry_field field;
     bool loose; /* in any case, and no proof that the record is a log's */
 };
