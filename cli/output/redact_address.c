@@ -137,6 +137,15 @@ static bool is_srp_port_id(const char *text, size_t at, size_t size)
     return at >= first_half && text_starts(text + at - first_half, "0x") && text_starts(text + at - 3, ":0x");
 }
 
+/* Unbroken hex is mostly a pointer. A node without a description goes by its GUID. */
+static bool is_identifier(const struct address_book *book, const char *key, const char *text, size_t at,
+                          const uint8_t *bytes, size_t size)
+{
+    return text_in_words(key, "name host peer subject") || is_srp_port_id(text, at, size) ||
+           map_get_bytes(&book->identifiers, bytes, size) ||
+           context_has(key, text, at, "guid gid port service_id id_ext");
+}
+
 static size_t replace_groups(struct address_book *book, const char *key, const char *text, size_t at,
                              struct strbuf *out)
 {
@@ -148,13 +157,11 @@ static size_t replace_groups(struct address_book *book, const char *key, const c
     bool is_mac = size == MAC_SIZE && (width == 2 || in_netdev_name);
     if (!length || (size != GUID_SIZE && size < GID_SIZE && !is_mac))
         return 0;
-    /* A node without a description goes by its GUID. */
-    bool is_name = text_in_words(key, "name host peer subject");
-    /* Other unbroken hex is mostly a pointer, and four groups may be the start of a longer IPv6 address. */
-    if (length == width ? !is_mac && !is_name && !is_srp_port_id(text, at, size) &&
-                              !map_get_bytes(&book->identifiers, bytes, size) &&
-                              !context_has(key, text, at, "guid gid port service_id id_ext")
-                        : text[at + length] == ':' && isxdigit((unsigned char)text[at + length + 1]) && size < GID_SIZE)
+    bool is_unbroken = length == width;
+    if (is_unbroken && !is_mac && !is_identifier(book, key, text, at, bytes, size))
+        return 0;
+    /* Four groups may be the start of a longer IPv6 address. */
+    if (!is_unbroken && text[at + length] == ':' && isxdigit((unsigned char)text[at + length + 1]) && size < GID_SIZE)
         return 0;
     if (size < GID_SIZE)
         replace_identifier(book, bytes, size);
